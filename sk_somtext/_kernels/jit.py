@@ -1,0 +1,83 @@
+"""The decorator that compiles kernels, and the machine instructions that numba does not offer."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numba
+import numpy as np
+import numpy.typing as npt
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+Array: TypeAlias = npt.NDArray[Any]
+
+# Indexing with u(i) spares numba's test for a negative index, which also blocks vectorising.
+u: Any = np.uint64
+
+_I64 = ir.IntType(64)
+
+
+def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    """Compile `function` on first use, to run without the GIL."""
+    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    try:
+        return numba.njit(function, cache=True, **options)
+    except RuntimeError:  # numba found no folder that it can write to
+        return numba.njit(function, **options)
+
+
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile `function` as a part of the kernels that call it."""
+    return numba.njit(
+        function,
+        forceinline=True,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+        no_cpython_wrapper=True,
+    )
+
+
+@intrinsic
+def load64(_: Any, data: Any, position: Any) -> Any:
+    """Read eight bytes from any position of a byte array, the first being the lowest."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, args[0])
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, builder.add(args[1], _I64(7)), array.nitems)
+        pointer = builder.bitcast(builder.gep(array.data, [args[1]]), _I64.as_pointer())
+        return builder.load(pointer, align=1)
+
+    return numba.uint64(data, numba.int64), generate
+
+
+@intrinsic
+def folded_product(_: Any, a: Any, b: Any) -> Any:
+    """Multiply to 128 bits, and xor the two halves."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))
+        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), _I64)
+
+    return numba.uint64(numba.uint64, numba.uint64), generate
+
+
+@intrinsic
+def byte_swap(_: Any, bits: Any) -> Any:
+    """Reverse the eight bytes of a number."""
+    return numba.uint64(numba.uint64), lambda _c, builder, _s, args: builder.bswap(args[0])
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """Give the position of the lowest set bit."""
+    zero_is_poison = ir.IntType(1)(0)
+    return numba.int64(numba.uint64), lambda _c, b, _s, args: b.cttz(args[0], zero_is_poison)
+
+
+@intrinsic
+def count_bits(_: Any, bits: Any) -> Any:
+    """Count the set bits."""
+    return numba.int64(numba.uint64), lambda _c, builder, _s, args: builder.ctpop(args[0])

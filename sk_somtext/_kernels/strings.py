@@ -1,0 +1,108 @@
+"""Numbering, copying and sorting byte strings that lie in one buffer."""
+
+import numpy as np
+
+from .jit import Array, byte_swap, folded_product, inlined, kernel, load64, u
+
+# Strings are read 16 bytes at a time, so every buffer has this many spare bytes at its end.
+PADDING = 16
+
+# A key is a string's first 15 bytes and its length, capped at 16. It decides equality by itself
+# for all but long strings.
+_FIRST_HALF = np.array([(1 << 8 * min(n, 8)) - 1 for n in range(17)], np.uint64)
+_SECOND_HALF = np.array([(1 << 8 * min(max(n - 8, 0), 7)) - 1 for n in range(17)], np.uint64)
+
+
+@kernel
+def intern(
+    text: Array,
+    edges: Array,
+    step: int,
+    done: int,
+    seeds: Array,
+    slots: Array,
+    keys: Array,
+    data: Array,
+    offsets: Array,
+    size: int,
+    insert: bool,
+    out: Array,
+) -> tuple[int, int]:
+    """Write the id of each string to `out[done:]`, and -1 for a new one unless `insert`.
+
+    With `step` 2, `edges` holds a start and a stop for each string. With `step` 1 it holds the
+    starts of strings that each end in one terminator.
+
+    `slots` is a hash table of id + 1. `keys`, `data` and `offsets` hold its `size` strings. The
+    kernel stops where they are full, and returns how many strings it has done and the new size.
+    """
+    mask = u(len(slots) - 1)
+    seed, other_seed = seeds[0], seeds[1]
+    for j in range(done, len(out)):
+        start = edges[u(j * step)]
+        length = edges[u(j * step + 1)] - start + step - 2
+        capped = u(16 if length > 16 else length)
+        first = load64(text, start) & _FIRST_HALF[capped]
+        second = load64(text, start + 8) & _SECOND_HALF[capped] | capped << u(56)
+        slot = folded_product(first ^ seed, second ^ other_seed)
+        rest = length
+        while rest > 15:
+            rest -= 8
+            slot = folded_product(slot ^ seed, load64(text, start + rest) ^ other_seed)
+        # A single round leaves strings that differ in a few bits in clusters, under some seeds.
+        slot = folded_product(slot, u(0x9E3779B97F4A7C15))
+        while True:
+            slot &= mask
+            found = slots[slot] - 1
+            if found < 0:
+                break
+            if keys[u(2 * found)] == first and keys[u(2 * found + 1)] == second:
+                if length < 16:
+                    break
+                known = offsets[u(found)]
+                if offsets[u(found + 1)] - known - 1 == length:
+                    rest = length - 8
+                    while rest >= 8 and load64(text, start + rest) == load64(data, known + rest):
+                        rest -= 8
+                    if rest < 8:
+                        break
+            slot += u(1)
+        if found < 0 and insert:
+            at = offsets[u(size)]
+            if 2 * size == len(keys) or at + length + 1 + PADDING > len(data):
+                return j, size
+            for i in range(length):
+                data[u(at + i)] = text[u(start + i)]
+            data[u(at + length)] = 0
+            keys[u(2 * size)] = first
+            keys[u(2 * size + 1)] = second
+            found = size
+            size += 1
+            offsets[u(size)] = at + length + 1
+            slots[slot] = size
+        out[u(j)] = found
+    return len(out), size
+
+
+@kernel
+def copy_spans(source: Array, offsets: Array, chosen: Array, out: Array, starts: Array) -> None:
+    """Copy span `chosen[j]` of `source` to `out[starts[j]:]`, for each j."""
+    for j in range(len(chosen)):
+        start = offsets[u(chosen[j])]
+        at = starts[j]
+        for i in range(offsets[u(chosen[j] + 1)] - start):
+            out[u(at + i)] = source[u(start + i)]
+
+
+@inlined
+def _eight_bytes(data: Array, start: int, length: int) -> int:
+    return byte_swap(load64(data, start) & _FIRST_HALF[u(8 if length > 8 else length)])
+
+
+@kernel
+def sort_keys(data: Array, offsets: Array, chosen: Array, depth: int, out: Array) -> None:
+    """Write the eight bytes from `depth` on of each chosen string, as a number that sorts alike."""
+    for j in range(len(chosen)):
+        start = offsets[u(chosen[j])] + depth
+        length = offsets[u(chosen[j] + 1)] - 1 - start
+        out[j] = _eight_bytes(data, start, length) if length > 0 else u(0)

@@ -1,0 +1,105 @@
+"""Stop lists, split and normalised as the text is."""
+
+from collections.abc import Hashable
+from functools import lru_cache
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from .._kernels.jit import Array
+from .._kernels.tokens import blank_phrases
+from .._strings import StringIndex, StringTable, offsets_of
+from .languages import CODES
+from .settings import Settings
+from .words import are_pairs
+
+_CONTRACTIONS = {
+    "n't": "ai are ca could did do does had has have is might must need sha should was were wo "
+    "would",
+    "'s": "he here how it let she that there what when where who why",
+    "'d": "he i it she that there they we who you",
+    "'ll": "he i it she that there they we who you",
+    "'ve": "could i might must should they we who would you",
+    "'re": "they we what who you",
+    "'m": "i",
+}
+
+
+def _entries(stop_words: str | frozenset[str]) -> list[str]:
+    if not isinstance(stop_words, str):
+        return sorted(stop_words)
+    if CODES[stop_words] == "en":  # stopwordsiso's English list holds words such as "computer"
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+        short = [w + ending for ending, words in _CONTRACTIONS.items() for w in words.split()]
+        return sorted(ENGLISH_STOP_WORDS) + short
+    import stopwordsiso
+
+    if not stopwordsiso.has_lang(CODES[stop_words]):
+        raise ValueError(
+            f"There is no stop list for {stop_words}. Pass stop_words a list of words."
+        )
+    return sorted(stopwordsiso.stopwords(CODES[stop_words]))
+
+
+class Phrases:
+    """The entries of several words, as a trie. An empty word stands for a clause mark."""
+
+    def __init__(self, phrases: set[tuple[str, ...]]) -> None:
+        self.words = StringTable.from_list(sorted({word for p in phrases for word in p}))
+        number = {word: i for i, word in enumerate(self.words.tolist())}
+        prefixes = {phrase[:n] for phrase in phrases for n in range(len(phrase) + 1)}
+        nodes = sorted(prefixes, key=lambda prefix: (len(prefix), prefix))
+        place = {prefix: i for i, prefix in enumerate(nodes)}
+        parents = [place[prefix[:-1]] for prefix in nodes[1:]]
+        self._children = 1 + offsets_of(np.bincount(parents, minlength=len(nodes)))
+        self._labels = np.array([-1, *(number[prefix[-1]] for prefix in nodes[1:])])
+        self._complete = np.array([prefix in phrases for prefix in nodes])
+
+    def blank_out(self, ids: Array, offsets: Array, parts: Array, blank: int) -> None:
+        """Overwrite every phrase in `ids`. `parts` maps an id to its place in `words`, or -1."""
+        blank_phrases(ids, offsets, parts, self._children, self._labels, self._complete, blank)
+
+
+class StopList:
+    """The normal forms to drop: single `words`, and `phrases` if there are any."""
+
+    def __init__(self, settings: Settings) -> None:
+        entries = _entries(settings.stop_words or frozenset())
+        words: set[str] = set()
+        phrases: set[tuple[str, ...]] = set()
+        if not settings.uses_word_rule:
+            # A pattern may find only "won" in "won't", and that must not drop "won".
+            words.update(settings.normalise(StringTable.from_list(entries)).tolist())
+        index = StringIndex()
+        ids, ends = settings.split(entries or [""], index, True)
+        forms = settings.normalise(index.table()).tolist()
+        pairs = are_pairs(index.table()) if settings.uses_word_rule else np.zeros(len(index), bool)
+        for start, stop in pairwise([0, *ends.tolist()]):
+            entry = [forms[i] for i in ids[start:stop]]
+            found = list(filter(None, entry))
+            if pairs[ids[start:stop]].any():
+                words.update(found[2:] if len(found) == 3 else ())  # only the term equal to it
+            elif len(found) > 1:
+                phrases.add(_phrase(entry))
+            elif settings.uses_word_rule:
+                words.update(found)
+        self.words = StringTable.from_list(sorted(words))
+        self.phrases = Phrases(phrases) if phrases else None
+
+
+def _phrase(entry: list[str]) -> tuple[str, ...]:
+    """Drop the breaks at the ends of an entry, and make each run of them inside it one."""
+    words = [w for is_word, run in groupby(entry, bool) for w in (run if is_word else [""])]
+    return tuple(words[not words[0] : len(words) - (not words[-1])])
+
+
+_cached_stop_list = lru_cache(maxsize=16)(StopList)
+
+
+def stop_list(settings: Settings) -> StopList | None:
+    """Prepare the stop list, or reuse the one that an earlier call prepared."""
+    if not settings.stop_words:
+        return None
+    prepare = _cached_stop_list if isinstance(settings.tokenizer, Hashable) else StopList
+    return prepare(settings._replace(stemmer=None))
