@@ -39,7 +39,7 @@ def read_state(state: dict[str, Any]) -> dict[str, Any]:
     return state
 
 
-class Transformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class Transformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """A transformer whose output, being tokens or sparse, is never made into a data frame."""
 
     def __init_subclass__(cls, **options: Any) -> None:

@@ -31,7 +31,7 @@ def iterate_column(X: Any, what: str) -> Iterable[Any]:
             f"Expected a collection of {what}, but got a {type(X).__name__}, whose keys would be "
             "read. Pass its .values(), or the entry that holds the documents."
         )
-    shape = getattr(X, "shape", ())
+    shape: Any = getattr(X, "shape", ())
     numeric = getattr(getattr(X, "dtype", None), "kind", "O") in "biuf"
     if sparse.issparse(X) or (len(shape) == 2 and numeric and shape[1] > 1):
         raise WrongKindError(f"Expected {what}, but got a matrix of numbers. {STEP_ORDER}")

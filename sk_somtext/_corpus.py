@@ -52,7 +52,8 @@ class TokenizedCorpus(Sequence[list[str]]):
 
     def __init__(self, documents: Iterable[Iterable[str]]) -> None:
         index = StringIndex()
-        pieces, lengths = [np.empty(0, np.int32)], []
+        pieces = [np.empty(0, np.int32)]
+        lengths: list[int] = []
         for batch in _token_batches(documents):
             try:
                 pieces.append(index.add(StringTable.from_list(list(chain.from_iterable(batch)))))

@@ -1,6 +1,7 @@
 """Matrices on their way in and out: checked, and in canonical CSR form."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ Matrix = Any  # a csr_matrix or a csr_array
 FLOATS = (np.float64, np.float32)
 
 
-def index_dtype(*sizes: int) -> type:
+def index_dtype(*sizes: int) -> Any:
     """Choose int32 wherever it can hold `sizes`."""
     return np.int32 if max(sizes) < 1 << 31 else np.int64
 
@@ -44,17 +45,16 @@ def holds_text(X: Any) -> bool:
         return True
     if sparse.issparse(X) or getattr(getattr(X, "dtype", None), "kind", "O") in "biufc":
         return False
-    if len(getattr(X, "shape", ())) == 2:
-        X = np.asarray(X[:1], dtype=object)
-    if not hasattr(X, "__iter__"):
-        return False
-    item = first_item(X)
-    if hasattr(item, "__iter__") and not isinstance(item, str | bytes):
-        item = next(iter(item), None)
-        if hasattr(item, "__iter__"):
-            return isinstance(next(iter(item), ""), str | int if type(item) is bytes else str)
-        return False
-    return not isinstance(item, int | float | complex | np.number | np.bool_)
+    if len(getattr(X, "shape", ())) == 2:  # a table: its cells are numbers, texts or token lists
+        return _is_text(first_item(np.asarray(X[:100], dtype=object).flat))
+    return isinstance(X, Iterable) and ((row := first_item(X)) is None or _is_text(row))
+
+
+def _is_text(item: Any) -> bool:
+    if isinstance(item, str | bytes | os.PathLike | Iterator):
+        return True
+    listed = isinstance(item, Iterable) and not isinstance(item, dict)
+    return listed and isinstance(next(iter(item), None), str | bytes)
 
 
 def _check_structure(X: Any) -> None:
@@ -97,8 +97,8 @@ def as_csr(X: Any, who: str, *, non_negative: bool = False, floats: bool = True)
         )
         _check_structure(X)
     n = X.indptr[-1]
-    parts = (np.ascontiguousarray(part) for part in (X.data[:n], X.indices[:n], X.indptr))
-    X = make_csr(*parts, X.shape[1])  # type: ignore[call-arg]
+    data, indices, indptr = map(np.ascontiguousarray, (X.data[:n], X.indices[:n], X.indptr))
+    X = make_csr(data, indices, indptr, X.shape[1])
     if count_disorder(X.indices, X.indptr):
         X = with_data(X, X.data.copy())
         X.sum_duplicates()
@@ -125,7 +125,7 @@ def fitting_input(estimator: Any, X: Any, **options: bool) -> Matrix:
 
 
 def record_input(estimator: Any, X: Any) -> None:
-    """Note the width and column names of `X`. Call it last, so that a failed fit changes nothing."""
+    """Note the width and column names of `X`. Call it once nothing else in `fit` can fail."""
     validate_data(estimator, X, skip_check_array=True)
 
 

@@ -61,8 +61,8 @@ class DFPruner(Streaming, MatrixTransformer):
     >>> tokens = [["the", "owl", "fox"], ["the", "owl"], ["the", "fox", "bee"]]
     >>> list(DFPruner(min_df=2).fit_transform(tokens))
     [['owl', 'fox'], ['owl'], ['fox']]
-    >>> DFPruner(min_df=2).fit([[1, 1, 0], [1, 2, 0], [3, 0, 1]]).get_support()
-    array([False,  True, False])
+    >>> DFPruner(min_df=2).fit([[1, 1, 0], [1, 2, 1], [3, 0, 1]]).get_support()
+    array([False,  True,  True])
     """
 
     # What is kept: terms or columns. After `partial_fit` it is None until it is needed.
@@ -106,7 +106,7 @@ class DFPruner(Streaming, MatrixTransformer):
         if holds_text(X):
             kept, pruned = prune_tokens(as_corpus(X), selection)
             for name in ("n_features_in_", "feature_names_in_"):
-                vars(self).pop(name, None)
+                self.__dict__.pop(name, None)
             self._kept, self._columns, self._stream = kept, None, None
             return pruned
         counts = fitting_input(self, X, non_negative=True, floats=False)

@@ -143,12 +143,12 @@ class Selection:
     def _nothing_left(self, df: Array, n: int, low: int, high: int) -> str:
         if not df.any():
             return no_terms(n)
+        rare, common = np.sum(df < low), np.sum((df >= low) & (df > high))
         return (
-            f"Pruning left no terms. Of {len(df):,} terms in {n:,} documents, min_df="
-            f"{self.min_df} (at least {low} documents) removed {np.sum(df < low):,}, and max_df="
-            f"{self.max_df} (at most {high} documents) removed {np.sum((df >= low) & (df > high)):,}"
-            ". Lower min_df, raise max_df, or fit on more documents; min_df=1, max_df=1.0 keeps "
-            "every term."
+            f"Pruning left no terms. Of {len(df):,} terms in {n:,} documents, min_df={self.min_df} "
+            f"(at least {low} documents) removed {rare:,}, and max_df={self.max_df} (at most "
+            f"{high} documents) removed {common:,}. Lower min_df, raise max_df, or fit on more "
+            "documents; min_df=1, max_df=1.0 keeps every term."
         )
 
 

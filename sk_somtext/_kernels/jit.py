@@ -7,13 +7,17 @@ import numba
 import numpy as np
 import numpy.typing as npt
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 Array: TypeAlias = npt.NDArray[Any]
 
 # Indexing with u(i) spares numba's test for a negative index, which also blocks vectorising.
 u: Any = np.uint64
+
+# Typed loosely: numba supplies an intrinsic's first argument, and its stubs lack some options.
+intrinsic: Any = extending.intrinsic
+njit: Any = numba.njit
 
 _I64 = ir.IntType(64)
 
@@ -22,14 +26,14 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile `function` on first use, to run without the GIL."""
     options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     try:
-        return numba.njit(function, cache=True, **options)
+        return njit(function, cache=True, **options)
     except RuntimeError:  # numba found no folder that it can write to
-        return numba.njit(function, **options)
+        return njit(function, **options)
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile `function` as a part of the kernels that call it."""
-    return numba.njit(
+    return njit(
         function,
         forceinline=True,
         error_model="numpy",

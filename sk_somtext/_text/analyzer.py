@@ -1,7 +1,8 @@
 """The work of tokenising, arranged so that all but splitting is done once per distinct word."""
 
+from collections import deque
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from .._threads import map_threads
 from .ngrams import GAP, form_ngrams, pair_code
 from .settings import Settings
 from .stemmers import stem
-from .stop_words import stop_list
+from .stop_words import Phrases, stop_list
 from .words import are_pairs
 
 _NONE = np.empty(0, np.int32)
 _BLANK = StringTable.from_list([""])
 # Stemmers hold the GIL, so they get few enough words at a time to let Ctrl-C through.
 _STEM_BLOCK = 1 << 13
+_FEW_WORDS = 1000
 
 
 def _extend(known: Array, new: Array) -> Array:
@@ -33,6 +35,14 @@ class _Lane:
         self.words = StringIndex()
         self.forms = _NONE
         self.codes = _NONE
+
+
+class _Piece(NamedTuple):
+    """A chunk, split into the words of a lane."""
+
+    lane: _Lane
+    ids: Array
+    offsets: Array
 
 
 class Analyzer:
@@ -50,49 +60,44 @@ class Analyzer:
         self._has_ngrams = settings.ngram_range[1] > 1
         self._lanes: list[_Lane] = []
         self._forms = StringIndex()
-        self._terms = StringIndex()
+        self._terms = self._forms if settings.stemmer is None else StringIndex()
         self._term_of_form = _NONE
 
     def analyse(self, chunks: Iterable[list[str]]) -> TokenizedCorpus:
         """Tokenise the documents of all `chunks`."""
-        ids, segments = self._split(chunks)
+        pieces = self._split(chunks)
         self._learn_words()
         if self._phrases:
-            self._drop_phrases(self._phrases, ids, segments)
-        offsets = np.zeros(sum(len(spans) - 1 for _, spans in segments) + 1, np.int64)
+            self._drop_phrases(self._phrases, pieces)
+        ids = np.empty(sum([len(piece.ids) for piece in pieces]), np.int32)
+        offsets = np.zeros(sum([len(piece.offsets) - 1 for piece in pieces]) + 1, np.int64)
         lowest = -(1 << 31) if self._has_ngrams else 0
         at, document = 0, 1
-        for lane, spans in segments:
-            at = remap(ids, spans, lane.codes, lowest, ids, at, offsets[document:])
+        while pieces:
+            lane, words, spans = pieces.popleft()
+            at = remap(words, spans, lane.codes, lowest, ids, at, offsets[document:])
             document += len(spans) - 1
         table = self._terms.table()
         corpus = TokenizedCorpus._of(ids[:at], offsets, table, self._described, self._n_jobs)
         return form_ngrams(corpus, *self.settings.ngram_range) if self._has_ngrams else corpus
 
-    def _split(self, chunks: Iterable[list[str]]) -> tuple[Array, list[tuple[_Lane, Array]]]:
-        """Give all word ids, and for each chunk the lane that they refer to and their offsets."""
+    def _split(self, chunks: Iterable[list[str]]) -> deque[_Piece]:
         breaks = self._has_ngrams or self._phrases is not None
         idle = self._lanes.copy()
 
-        def split(documents: list[str]) -> tuple[_Lane, Array, Array]:
+        def split(documents: list[str]) -> _Piece:
             try:
                 lane = idle.pop()
             except IndexError:
                 self._lanes.append(lane := _Lane())
-            ids, ends = self.settings.split(documents, lane.words, breaks)
+            piece = _Piece(lane, *self.settings.split(documents, lane.words, breaks))
             idle.append(lane)
-            return lane, ids, ends
+            return piece
 
         # Threads gain nothing on code that holds the GIL, and a user's may not be thread-safe.
-        n_jobs = self._n_jobs if self.settings.uses_word_rule else 1
-        stream = bytearray()  # grows in place, where joining pieces would need the space twice
-        segments = []
-        for lane, ids, ends in map_threads(split, chunks, n_jobs):
-            spans = np.full(len(ends) + 1, len(stream) // 4)
-            spans[1:] += ends
-            segments.append((lane, spans))
-            stream += ids.data
-        return np.frombuffer(stream, np.int32), segments
+        return deque(
+            map_threads(split, chunks, self._n_jobs if self.settings.uses_word_rule else 1)
+        )
 
     def _learn_words(self) -> None:
         """Work out the term of each word that is new."""
@@ -110,7 +115,7 @@ class Analyzer:
         return self._term_of_form.take(form_ids)
 
     def _number_forms(self, words: StringTable) -> Array:
-        if len(words) < 1000:
+        if len(words) < _FEW_WORDS:
             return self._forms.add(self.settings.normalise(words))
         # Python is many times faster on a string that is all ASCII.
         form_ids = np.empty(len(words), np.int32)
@@ -126,6 +131,9 @@ class Analyzer:
             kept &= np.fromiter(map(len, forms.tolist()), np.int64) >= self.settings.min_length
         if self._stop_list:
             kept &= self._stop_list.words.find(forms) < 0
+        if self.settings.stemmer is None:  # the forms are the terms
+            own_ids = np.arange(len(self._forms) - len(forms), len(self._forms), dtype=np.int32)
+            return np.where(kept, own_ids, GAP)
         chosen = kept.nonzero()[0]
         if len(chosen) == len(forms) <= _STEM_BLOCK:
             return self._terms.add(stem(self.settings.stemmer, forms))
@@ -136,13 +144,11 @@ class Analyzer:
             terms[block] = self._terms.add(stem(self.settings.stemmer, forms.take(block)))
         return terms
 
-    def _drop_phrases(self, phrases: Any, ids: Array, segments: list[tuple[_Lane, Array]]) -> None:
+    def _drop_phrases(self, phrases: Phrases, pieces: Iterable[_Piece]) -> None:
         part_of_form = phrases.words.find(self._forms.table())
-        for lane in self._lanes:
-            parts, blank = part_of_form[lane.forms], int(lane.words.find(_BLANK)[0])
-            for owner, spans in segments:
-                if owner is lane:
-                    phrases.blank_out(ids, spans, parts, blank)
+        parts = {lane: part_of_form[lane.forms] for lane in self._lanes}
+        for lane, ids, offsets in pieces:
+            phrases.blank_out(ids, offsets, parts[lane], int(lane.words.find(_BLANK)[0]))
 
 
 class SpellingAnalyzer(Analyzer):
@@ -150,6 +156,7 @@ class SpellingAnalyzer(Analyzer):
 
     def __init__(self, settings: Settings, n_jobs: int | None) -> None:
         super().__init__(settings._replace(stemmer=None), n_jobs)
+        self._terms = StringIndex()
 
     def _terms_of(self, words: StringTable, form_ids: Array) -> Array:
         written = self._terms.add(words.apply(self.settings.form.readable))

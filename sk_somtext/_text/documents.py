@@ -19,7 +19,9 @@ _OVERHEAD = 16
 class Chunk(list[str]):
     """Some documents in a row, with their size in characters."""
 
-    size = 0
+    def __init__(self, documents: list[str], size: int) -> None:
+        super().__init__(documents)
+        self.size = size
 
 
 def _as_text(document: Any, position: int, encoding: str) -> str:
@@ -48,19 +50,17 @@ def _as_text(document: Any, position: int, encoding: str) -> str:
 
 
 def _chunks(documents: Iterable[Any], encoding: str) -> Iterator[Chunk]:
-    chunk, size = Chunk(), 0
+    chunk, size = [], 0
     for position, document in enumerate(documents):
         if type(document) is not str:
             document = _as_text(document, position, encoding)
         chunk.append(document)
         size += len(document) + _OVERHEAD
         if size >= CHUNK_SIZE:
-            chunk.size = size
-            yield chunk
-            chunk, size = Chunk(), 0
+            yield Chunk(chunk, size)
+            chunk, size = [], 0
     if chunk:
-        chunk.size = size
-        yield chunk
+        yield Chunk(chunk, size)
 
 
 def progress_bar(**options: Any) -> Any:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from .characters import APOSTROPHES, codes_and_kinds
 MAX_MARKS = 30
 
 _TOO_MANY_MARKS = re.compile(b"%c{%d}(%c+)" % (MARK, MAX_MARKS, MARK))
+_A_FEW_WORDS = re.compile(r".{1,64}[^\0]*", re.DOTALL)
 _ACCENTS = re.compile(
     "(?<=[A-Za-z\u00c0-\u02af\u0370-\u03ff\u1d00-\u1dbf\u1e00-\u1fff\u2c60-\u2c7f\ua720-\ua7ff])"
     "[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]+"
@@ -34,12 +35,9 @@ def _visible(text: str) -> str:
     return codes[kept].tobytes().decode("utf-32-le", "surrogatepass")
 
 
-def _composed(form: str, text: str) -> str:
+def _composed(form: Literal["NFC", "NFKC"], text: str) -> str:
     # Python composes a whole string if any of it needs that, and slowly. Most words do not.
-    normalize = partial(unicodedata.normalize, form)  # type: ignore[arg-type]
-    if unicodedata.is_normalized(form, text):  # type: ignore[arg-type]
-        return text
-    return "\0".join(map(normalize, text.split("\0")))
+    return "".join([unicodedata.normalize(form, words) for words in _A_FEW_WORDS.findall(text)])
 
 
 def _plain_apostrophes(text: str) -> str:
@@ -73,7 +71,8 @@ class NormalForm:
         text = _composed("NFKC", _visible(text))
         if self.lowercase:
             # Python's own lower() leaves the dot of İ behind as a mark, so texts come with it.
-            text = _composed("NFKC", self._settle_i(text).casefold().replace("i\u0307", "i"))
+            folded = self._settle_i(text).casefold().replace("i\u0307", "i")
+            text = text if folded == text else _composed("NFKC", folded)
         if self.strip_accents:
             text = _composed("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
         return _plain_apostrophes(text)

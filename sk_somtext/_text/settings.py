@@ -51,7 +51,7 @@ class Settings(NamedTuple):
         return self.tokenizer is None and self.token_pattern is None
 
     def split(self, documents: list[str], index: StringIndex, breaks: bool) -> tuple[Array, Array]:
-        """Split documents into words. Returns their ids, and where each document's ids end."""
+        """Split documents into words. Returns their ids, and the documents' offsets in them."""
         function = self.token_pattern if self.tokenizer is None else self.tokenizer
         if function is None:
             return split_by_rule(documents, index, breaks)

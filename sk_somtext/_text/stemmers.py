@@ -92,8 +92,6 @@ def _without_possessives(text: str) -> str:
 
 def stem(algorithm: Algorithm, words: StringTable) -> StringTable:
     """Stem non-empty words. One that would vanish stays whole."""
-    if algorithm is None:
-        return words
     bare = words.apply(_without_possessives) if algorithm in _ENGLISH else words
     if algorithm == "somlib":
         stems = bare.apply(lambda text: _SOMLIB_SUFFIX.sub("", text))

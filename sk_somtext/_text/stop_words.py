@@ -1,4 +1,4 @@
-"""Stop lists, split and normalised as the text is."""
+"""Stop words, split and normalised as the text is."""
 
 from collections.abc import Hashable
 from functools import lru_cache
@@ -9,37 +9,9 @@ import numpy as np
 from .._kernels.jit import Array
 from .._kernels.tokens import blank_phrases
 from .._strings import StringIndex, StringTable, offsets_of
-from .languages import CODES
 from .settings import Settings
+from .stop_lists import entries_of
 from .words import are_pairs
-
-_CONTRACTIONS = {
-    "n't": "ai are ca could did do does had has have is might must need sha should was were wo "
-    "would",
-    "'s": "he here how it let she that there what when where who why",
-    "'d": "he i it she that there they we who you",
-    "'ll": "he i it she that there they we who you",
-    "'ve": "could i might must should they we who would you",
-    "'re": "they we what who you",
-    "'m": "i",
-}
-
-
-def _entries(stop_words: str | frozenset[str]) -> list[str]:
-    if not isinstance(stop_words, str):
-        return sorted(stop_words)
-    if CODES[stop_words] == "en":  # stopwordsiso's English list holds words such as "computer"
-        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-        short = [w + ending for ending, words in _CONTRACTIONS.items() for w in words.split()]
-        return sorted(ENGLISH_STOP_WORDS) + short
-    import stopwordsiso
-
-    if not stopwordsiso.has_lang(CODES[stop_words]):
-        raise ValueError(
-            f"There is no stop list for {stop_words}. Pass stop_words a list of words."
-        )
-    return sorted(stopwordsiso.stopwords(CODES[stop_words]))
 
 
 class Phrases:
@@ -65,17 +37,18 @@ class StopList:
     """The normal forms to drop: single `words`, and `phrases` if there are any."""
 
     def __init__(self, settings: Settings) -> None:
-        entries = _entries(settings.stop_words or frozenset())
+        given = settings.stop_words or ()
+        entries = sorted(entries_of(given) if isinstance(given, str) else given)
         words: set[str] = set()
         phrases: set[tuple[str, ...]] = set()
         if not settings.uses_word_rule:
             # A pattern may find only "won" in "won't", and that must not drop "won".
             words.update(settings.normalise(StringTable.from_list(entries)).tolist())
         index = StringIndex()
-        ids, ends = settings.split(entries or [""], index, True)
+        ids, offsets = settings.split(entries or [""], index, True)
         forms = settings.normalise(index.table()).tolist()
         pairs = are_pairs(index.table()) if settings.uses_word_rule else np.zeros(len(index), bool)
-        for start, stop in pairwise([0, *ends.tolist()]):
+        for start, stop in pairwise(offsets.tolist()):
             entry = [forms[i] for i in ids[start:stop]]
             found = list(filter(None, entry))
             if pairs[ids[start:stop]].any():

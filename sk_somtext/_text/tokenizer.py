@@ -28,7 +28,7 @@ class Tokenizing(TextTransformer):
 
     def _forget_stemmer(self) -> None:
         """Let the installed stemmer count as the one that the model was fitted with."""
-        vars(self).pop("_stemmer_version", None)
+        self.__dict__.pop("_stemmer_version", None)
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
@@ -104,7 +104,8 @@ default="auto"
     TokenizedCorpus of 2 documents, 5 tokens
       0: ['the', 'dog', 'run']
       1: ['dog', 'ran']
-    >>> StemmingTokenizer("de", stop_words="de", ngram_range=(1, 2)).transform(["die roten Häuser"])[0]
+    >>> german = StemmingTokenizer("de", stop_words="de", ngram_range=(1, 2))
+    >>> german.transform(["die roten Häuser"])[0]
     ['rot', 'haus', 'rot haus']
     """
 

@@ -22,10 +22,11 @@ _FIRST_STATE[[scanning.LAST_KIND, scanning.PAIR_START]] = scanning.END, -1
 
 
 def split_by_rule(documents: list[str], index: StringIndex, breaks: bool) -> tuple[Array, Array]:
-    """Apply the word rule. Returns the ids, and where each document's ids end."""
+    """Apply the word rule. Returns the ids, and the documents' offsets in them."""
     text = padded([document.encode("utf-8", "surrogatepass") for document in documents], _END)
     edges = np.empty(min(2 * len(text), _MAX_EDGES), np.int64)
-    ends = np.empty(len(documents), np.int64)
+    offsets = np.zeros(len(documents) + 1, np.int64)
+    ends = offsets[1:]
     state = _FIRST_STATE.copy()
     pieces: list[Array] = []
     done = n_words = 0
@@ -37,7 +38,7 @@ def split_by_rule(documents: list[str], index: StringIndex, breaks: bool) -> tup
         done, n_words = state[scanning.DOCUMENT], n_words + n
         if state[scanning.WANTED]:
             learn(int(state[scanning.WANTED]))
-    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces), ends
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces), offsets
 
 
 def split_by_function(
@@ -50,7 +51,7 @@ def split_by_function(
     """Apply a user's tokenizer or pattern in place of the word rule."""
     split: Any = function.findall if isinstance(function, re.Pattern) else function
     words: list[str] = []
-    ends = []
+    offsets = [0]
     for document in documents:
         found = split(form.readable(document))
         if type(found) is not list and (isinstance(found, str) or not isinstance(found, Iterable)):
@@ -60,7 +61,7 @@ def split_by_function(
             words.append("")
         else:
             words += found
-        ends.append(len(words))
+        offsets.append(len(words))
     try:
         table = StringTable.from_list(words)
     except TypeError:
@@ -68,7 +69,7 @@ def split_by_function(
         raise TypeError(
             f"tokenizer must return a list of str, but one word is a {type(wrong).__name__}."
         ) from None
-    return index.add(table), np.array(ends, np.int64)
+    return index.add(table), np.array(offsets, np.int64)
 
 
 def are_pairs(words: StringTable) -> Array:

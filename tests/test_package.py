@@ -1,0 +1,62 @@
+"""The package as a whole: its examples, its docstrings and its data."""
+
+import doctest
+import importlib
+import pkgutil
+import subprocess
+import sys
+
+import pytest
+from helpers import ROOT, run_python
+
+import sk_somtext
+
+MODULES = [sk_somtext] + [
+    importlib.import_module(f"sk_somtext.{module.name}")
+    for module in pkgutil.iter_modules(sk_somtext.__path__)
+    if not module.name.startswith("_")
+]
+PUBLIC = {
+    name: getattr(module, name)
+    for module in MODULES
+    for name in module.__all__
+    if hasattr(getattr(module, name), "__qualname__")
+}
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_a_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    example = doctest.DocTestParser().get_doctest(PUBLIC[name].__doc__, {}, name, None, 0)
+    result = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example)
+    assert result.attempted
+    assert not result.failed
+
+
+def test_scipy_docs(scipy_docs):
+    assert 1000 < len(scipy_docs.data) == len(scipy_docs.names) == len(scipy_docs.target)
+    for name, label in zip(scipy_docs.names, scipy_docs.target, strict=True):
+        assert name.split(".")[1] == scipy_docs.target_names[label]
+
+
+def test_quickstart(tmp_path):
+    def run(*arguments):
+        command = [sys.executable, ROOT / "examples" / "quickstart.py", *arguments]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    assert "terms before pruning" in run().stdout
+    assert "No file" in run(tmp_path).stderr
+    for name, text in [("a.txt", "owls hunt"), ("b.TXT", "foxes hunt")]:
+        (tmp_path / name).write_text(text)
+    assert "fox 1.00" in run(tmp_path).stdout
+
+
+def test_it_runs_where_numba_cannot_write_a_cache():
+    code = """
+        from numba.core import caching
+        caching.CacheImpl._locator_classes = []  # as when no folder can be written to
+        from sk_somtext import StemmingTokenizer
+        from sk_somtext._kernels.scanning import find_words
+        print(StemmingTokenizer().transform(["dogs"])[0], find_words.stats.cache_path)
+    """
+    assert run_python(code) == "['dog'] None"

@@ -1,0 +1,75 @@
+"""Saved models: in a new process, from earlier releases, and free of pruned words."""
+
+import pickle
+
+import joblib
+import pytest
+import skops.io
+from helpers import assert_same, five_steps, run_python
+from sklearn.base import clone
+
+from sk_somtext import SomlibVectorizer, StemmingTokenizer
+
+SAVE = {
+    "pickle": lambda models, path: path.write_bytes(pickle.dumps(models)),
+    "joblib": joblib.dump,
+    "skops": skops.io.dump,
+}
+
+
+def test_every_format_loads_in_a_new_process(texts, tmp_path):
+    settings = {"stop_words": "english", "ngram_range": (1, 2)}
+    models = [
+        five_steps(**settings).fit(texts),
+        SomlibVectorizer(**settings).fit(texts),
+        SomlibVectorizer(**settings).partial_fit(texts),
+    ]
+    for name, save in SAVE.items():
+        save([*models, models[0][0].transform(texts)], tmp_path / name)
+    joblib.dump(texts, tmp_path / "texts")
+    code = """
+        import joblib, pickle, skops.io
+        trusted = skops.io.get_untrusted_types(file="skops")
+        assert all(name.count(".") == 1 for name in trusted), trusted
+        results = []
+        for *models, tokens in [
+            pickle.load(open("pickle", "rb")),
+            joblib.load("joblib", mmap_mode="r"),
+            skops.io.load("skops", trusted=trusted),
+        ]:
+            results += [model.transform(joblib.load("texts")) for model in models]
+            results.append(models[1].transform(tokens))
+        joblib.dump(results, "results")
+    """
+    run_python(code, cwd=tmp_path)
+    results = joblib.load(tmp_path / "results")
+    assert len(results) == 12
+    for X in results:
+        assert_same(X, models[0].transform(texts))
+
+
+@pytest.mark.parametrize("model", [five_steps(ngram_range=(1, 2)), SomlibVectorizer()])
+def test_a_fitted_model_holds_no_pruned_word(texts, model):
+    model = clone(model).fit([*texts, "xyzzyplugh"])
+    model.transform(["xyzzyplugh"])
+    saved = pickle.dumps(model)
+    assert b"matrix" in saved
+    assert b"xyzzy" not in saved
+
+
+@pytest.mark.parametrize("model", [StemmingTokenizer(), SomlibVectorizer()])
+def test_another_stemmer_version_warns_until_the_next_fit(texts, model, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("sk_somtext._text.tokenizer.installed_version", lambda package: "0.1")
+        saved = pickle.dumps(clone(model).fit(texts))
+    for _ in range(2):
+        with pytest.warns(UserWarning, match=r"PyStemmer 0\.1"):
+            loaded = pickle.loads(saved)
+        saved = pickle.dumps(loaded)
+    pickle.loads(pickle.dumps(loaded.fit(texts)))
+
+
+def test_a_later_format_is_refused():
+    state = {**SomlibVectorizer().__getstate__(), "_format_version": 99}
+    with pytest.raises(ValueError, match="Upgrade sk_somtext"):
+        SomlibVectorizer().__setstate__(state)
