@@ -60,6 +60,7 @@ def main():
     parser.add_argument("--language", default="english")
     parser.add_argument("--encoding", default="utf-8")
     arguments = parser.parse_args()
+    sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every script
     if arguments.folder:
         documents, names = read_folder(arguments.folder, arguments.pattern)
     else:

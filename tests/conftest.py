@@ -37,9 +37,10 @@ def small_blocks(monkeypatch):
         "_stream._PER_TERM": 0,
         "_strings._BLOCK": 7,
         "_text.analyzer._STEM_BLOCK": 3,
+        "_text.analyzer._SLAB": 16,
         "_text.analyzer._FEW_WORDS": 3,
         "_text.documents.CHUNK_SIZE": 40,
-        "_text.ngrams.MAX_BLOCK": 5,
+        "_text.ngrams._BLOCK": 5,
         "_text.words._MAX_EDGES": 12,
     }.items():
         monkeypatch.setattr(f"sk_somtext.{name}", size)

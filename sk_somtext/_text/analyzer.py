@@ -22,6 +22,7 @@ _BLANK = StringTable.from_list([""])
 # Stemmers hold the GIL, so they get few enough words at a time to let Ctrl-C through.
 _STEM_BLOCK = 1 << 13
 _FEW_WORDS = 1000
+_SLAB = 1 << 23
 
 
 def _extend(known: Array, new: Array) -> Array:
@@ -35,6 +36,24 @@ class _Lane:
         self.words = StringIndex()
         self.forms = _NONE
         self.codes = _NONE
+
+
+class _Slabs:
+    """Holds small arrays in large ones, whose memory goes back to the system when they are freed."""
+
+    def __init__(self) -> None:
+        self._free = _NONE
+        self._total = 0
+
+    def keep(self, ids: Array) -> Array:
+        self._total += len(ids)
+        if self._total < _SLAB // 16:
+            return ids
+        if len(ids) > len(self._free):
+            self._free = np.empty(max(len(ids), _SLAB), np.int32)
+        kept, self._free = self._free[: len(ids)], self._free[len(ids) :]
+        kept[:] = ids
+        return kept
 
 
 class _Piece(NamedTuple):
@@ -95,9 +114,9 @@ class Analyzer:
             return piece
 
         # Threads gain nothing on code that holds the GIL, and a user's may not be thread-safe.
-        return deque(
-            map_threads(split, chunks, self._n_jobs if self.settings.uses_word_rule else 1)
-        )
+        pieces = map_threads(split, chunks, self._n_jobs if self.settings.uses_word_rule else 1)
+        keep = _Slabs().keep
+        return deque([_Piece(lane, keep(ids), offsets) for lane, ids, offsets in pieces])
 
     def _learn_words(self) -> None:
         """Work out the term of each word that is new."""

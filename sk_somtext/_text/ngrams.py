@@ -11,9 +11,10 @@ from .._kernels import ngrams as kernels
 from .._kernels.jit import Array
 from .._kernels.strings import PADDING, copy_spans
 from .._strings import StringIndex, StringTable, offsets_of
-from .._threads import MAX_BLOCK, row_blocks
+from .._threads import row_blocks
 
 GAP = -1
+_BLOCK = 1 << 18
 
 
 def pair_code(terms: Array) -> Array:
@@ -21,11 +22,15 @@ def pair_code(terms: Array) -> Array:
     return -3 - terms
 
 
+def _blocks(n: int) -> list[slice]:
+    return [slice(start, start + _BLOCK) for start in range(0, n, _BLOCK)]
+
+
 def _number_pairs(
     left: Array, right: Array, n_left: int, n_right: int, out: Array
 ) -> tuple[Array, Array]:
     """Write a number for each distinct `(left[i], right[i])`, and give each number's members."""
-    blocks = [slice(start, start + MAX_BLOCK) for start in range(0, len(left), MAX_BLOCK)]
+    blocks = _blocks(len(left))
     sizes = np.zeros(n_left, np.int64)
     for block in blocks:
         kernels.count_pairs(left[block], right[block], sizes)
@@ -45,13 +50,15 @@ def _number_pairs(
 
 def _spell(heads: StringTable, lefts: Array, words: StringTable, rights: Array) -> StringTable:
     """Join each head to its last word by a space."""
-    head_sizes = np.diff(heads.offsets)[lefts]
-    offsets = offsets_of(head_sizes + np.diff(words.offsets)[rights])
+    head_sizes, word_sizes = np.diff(heads.offsets), np.diff(words.offsets)
+    offsets = offsets_of(head_sizes.take(lefts) + word_sizes.take(rights))
     data = np.zeros(offsets[-1] + PADDING, np.uint8)
-    middles = offsets[:-1] + head_sizes
-    copy_spans(heads.data, heads.offsets, lefts, data, offsets)
-    copy_spans(words.data, words.offsets, rights, data, middles)
-    data[middles - 1] = ord(" ")
+    for block in _blocks(len(lefts)):
+        starts = offsets[:-1][block]
+        middles = starts + head_sizes.take(lefts[block])
+        copy_spans(heads.data, heads.offsets, lefts[block], data, starts)
+        copy_spans(words.data, words.offsets, rights[block], data, middles)
+        data[middles - 1] = ord(" ")
     return StringTable(data, offsets)
 
 
@@ -59,34 +66,31 @@ def _layers(
     stream: Array, words: StringTable, low: int, high: int
 ) -> list[tuple[Array, StringTable]]:
     """For each length, give the id of the term that ends at each position, and the terms."""
-    has_pairs = stream.min(initial=0) < GAP
-    if has_pairs:
-        is_word = stream >= GAP
-        stems = stream[is_word]
-        layers = [(np.where(is_word, stream if low == 1 else GAP, pair_code(stream)), words)]
-    else:
-        stems = stream
-        layers = [(stream, words)] if low == 1 else []
-    grams, table = stems, words
-    for n in range(2, high + 1):
-        heads, grams = grams, np.empty(len(stems), np.int32)
+    # While n-grams are formed, a pair's position repeats the one before it, so they step over it.
+    pairs = (stream < GAP).nonzero()[0]
+    pair_terms = pair_code(stream[pairs])
+    stream[pairs] = stream[pairs - 1]
+    layers = [(stream, words)]
+    for _n in range(2, high + 1):
+        (heads, table), grams = layers[-1], np.empty(len(stream), np.int32)
         grams[:1] = GAP
-        lefts, rights = _number_pairs(heads[:-1], stems[1:], len(table), len(words), grams[1:])
-        table = _spell(table, lefts, words, rights)
-        if n < low:
-            continue
-        layer = grams
-        if has_pairs:
-            layer = np.full(len(stream), GAP, np.int32)
-            layer[is_word] = grams
-            if n == 2:  # the pair that follows is this bigram already
-                layer[:-1][~is_word[1:]] = GAP
-        layers.append((layer, table))
-    return layers
+        lefts, rights = _number_pairs(heads[:-1], stream[1:], len(table), len(words), grams[1:])
+        grams[pairs] = grams[pairs - 1]
+        layers.append((grams, _spell(table, lefts, words, rights)))
+    for grams, _ in layers:
+        grams[pairs] = GAP
+    layers[1][0][pairs - 1] = GAP  # the pair is this bigram already
+    if low > 1:
+        stream[:] = GAP
+    stream[pairs] = pair_terms
+    return layers[:1] + layers[max(low - 1, 1) :]
 
 
 def form_ngrams(stems: TokenizedCorpus, low: int, high: int) -> TokenizedCorpus:
-    """List each document's n-grams, the shorter ones first. Each document ends in a GAP."""
+    """List each document's n-grams, the shorter ones first. Each document ends in a GAP.
+
+    `stems` is used up.
+    """
     layers, tables = zip(*_layers(stems._ids, stems._table, low, high), strict=True)
     shifts = offsets_of([len(table) for table in tables[:-1]])
     table = StringTable.concatenate(tables)
