@@ -3,6 +3,7 @@
 from ._corpus import TokenizedCorpus
 from ._normalizing import UnitNormalizer
 from ._pruning import DFPruner
+from ._search.neighbors import SparseNeighbors
 from ._statistics import TermStatistics
 from ._template import TemplateVectorizer
 from ._text.tokenizer import StemmingTokenizer
@@ -15,6 +16,7 @@ __all__ = [
     "DFPruner",
     "SomlibTfidf",
     "SomlibVectorizer",
+    "SparseNeighbors",
     "StemmingTokenizer",
     "TemplateVectorizer",
     "TermStatistics",

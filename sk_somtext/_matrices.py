@@ -57,23 +57,37 @@ def _is_text(item: Any) -> bool:
     return listed and isinstance(next(iter(item), None), str | bytes)
 
 
-def _check_structure(X: Any) -> None:
-    """Refuse index arrays that would lead compiled code, ours or SciPy's, out of bounds."""
-    if X.format not in ("csr", "csc") or X.ndim != 2:
-        return
+def _is_below(indices: Array, limit: int) -> bool:
+    # Seen as unsigned, a negative index is a huge one.
+    return not len(indices) or indices.view(f"u{indices.itemsize}").max() < limit
+
+
+def _fault_in(X: Any) -> str | None:
+    if X.format == "coo":
+        fits = (
+            c.shape == X.data.shape and _is_below(c, n)
+            for c, n in zip(X.coords, X.shape, strict=True)
+        )
+        return None if all(fits) else "each entry needs a row and a column inside the shape"
     n_major, n_minor = X.shape if X.format == "csr" else X.shape[::-1]
     indptr, indices = X.indptr, X.indices
     if not (indptr.dtype.kind == indices.dtype.kind == "i" and indices.ndim == X.data.ndim == 1):
-        fault = "indices and indptr must be one-dimensional arrays of signed integers"
-    elif indptr.shape != (n_major + 1,) or indptr[0] != 0 or (indptr[1:] < indptr[:-1]).any():
-        fault = f"indptr must rise from 0 in {n_major + 1} steps"
-    elif len(indices) != len(X.data) or indptr[-1] > len(indices):
-        fault = "data and indices must both be as long as indptr says"
-    elif indptr[-1] and indices[: indptr[-1]].view(f"u{indices.itemsize}").max() >= n_minor:
-        fault = f"indices must lie from 0 to {n_minor - 1}"
-    else:
-        return
-    raise ValueError(f"The sparse matrix is malformed: {fault}. Build it again from its entries.")
+        return "indices and indptr must be one-dimensional arrays of signed integers"
+    if indptr.shape != (n_major + 1,) or indptr[0] != 0 or (indptr[1:] < indptr[:-1]).any():
+        return f"indptr must have {n_major + 1} entries, and rise from 0"
+    if len(indices) != len(X.data) or indptr[-1] > len(indices):
+        return "data and indices must both be as long as indptr says"
+    if not _is_below(indices[: indptr[-1]], n_minor):
+        return f"indices must lie from 0 to {n_minor - 1}"
+    return None
+
+
+def _check_structure(X: Any) -> None:
+    """Refuse index arrays that would lead compiled code, ours or SciPy's, out of bounds."""
+    if X.format in ("csr", "csc", "coo") and X.ndim == 2 and (fault := _fault_in(X)):
+        raise ValueError(
+            f"The sparse matrix is malformed: {fault}. Build it again from its entries."
+        )
 
 
 def as_csr(X: Any, who: str, *, non_negative: bool = False, floats: bool = True) -> Matrix:
@@ -129,12 +143,17 @@ def record_input(estimator: Any, X: Any) -> None:
     validate_data(estimator, X, skip_check_array=True)
 
 
-def later_input(estimator: Any, X: Any, **options: bool) -> Matrix:
-    """Check a matrix, and that its columns are those that the estimator was fitted on."""
-    matrix = as_csr(X, type(estimator).__name__, **options)
+def check_columns(estimator: Any, X: Any, matrix: Matrix) -> None:
+    """Require the columns that the estimator was fitted on. `matrix` is `X` as CSR."""
     as_fitted = matrix.shape[1] == getattr(estimator, "n_features_in_", matrix.shape[1])
     if not (sparse.issparse(X) and as_fitted) or hasattr(estimator, "feature_names_in_"):
         validate_data(estimator, X, skip_check_array=True, reset=False)
+
+
+def later_input(estimator: Any, X: Any, **options: bool) -> Matrix:
+    """Check a matrix for a fitted estimator."""
+    matrix = as_csr(X, type(estimator).__name__, **options)
+    check_columns(estimator, X, matrix)
     return matrix
 
 

@@ -21,6 +21,7 @@ from sk_somtext import (
     DFPruner,
     SomlibTfidf,
     SomlibVectorizer,
+    SparseNeighbors,
     StemmingTokenizer,
     TemplateVectorizer,
     UnitNormalizer,
@@ -54,7 +55,9 @@ def case(request, inputs):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("estimator", [DFPruner(1, 1.0), SomlibTfidf(), UnitNormalizer()], ids=repr)
+@pytest.mark.parametrize(
+    "estimator", [DFPruner(1, 1.0), SomlibTfidf(), UnitNormalizer(), SparseNeighbors(2)], ids=repr
+)
 def test_scikit_learns_checks(estimator):
     results = check_estimator(estimator, on_fail=None)
     assert len(results) > 40

@@ -83,5 +83,5 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 @intrinsic
 def count_bits(_: Any, bits: Any) -> Any:
-    """Count the set bits."""
-    return numba.int64(numba.uint64), lambda _c, builder, _s, args: builder.ctpop(args[0])
+    """Count the set bits among 32."""
+    return numba.int32(numba.uint32), lambda _c, builder, _s, args: builder.ctpop(args[0])

@@ -39,7 +39,7 @@ class _Lane:
 
 
 class _Slabs:
-    """Holds small arrays in large ones, whose memory goes back to the system when they are freed."""
+    """Holds small arrays in large ones, whose memory goes back to the system when freed."""
 
     def __init__(self) -> None:
         self._free = _NONE

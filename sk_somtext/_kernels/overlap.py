@@ -1,0 +1,186 @@
+"""Exact distances between sparse rows, from their overlap and their sizes.
+
+For cosine the overlap is the dot product, for weighted Jaccard the sum of minima, and for Jaccard
+the number of shared terms. A row's size is its overlap with itself. Every kernel here adds in
+float64 and in column order, so they agree to the bit, and identical rows are at exactly 0.
+"""
+
+import math
+
+import numpy as np
+
+from .jit import Array, count_bits, inlined, kernel, u
+
+COSINE, JACCARD, WEIGHTED_JACCARD = range(3)
+
+
+@inlined
+def overlap(metric: int, x: float, y: float) -> float:
+    """Give what one column adds to the overlap."""
+    if metric == COSINE:
+        return x * y
+    if metric == JACCARD:
+        return 1.0 if x != 0 else 0.0
+    return x if x < y else y
+
+
+@inlined
+def _distance(metric: int, shared: float, size: float, other_size: float) -> float:
+    whole = math.sqrt(size * other_size) if metric == COSINE else size + other_size - shared
+    distance = 1 - shared / whole if whole > 0 else 1.0
+    return 0.0 if distance < 0 else 2.0 if distance > 2 else distance
+
+
+@kernel
+def row_sizes(metric: int, data: Array, indptr: Array, out: Array) -> None:
+    """Write each row's size."""
+    for row in range(len(out)):
+        size = 0.0
+        for i in range(indptr[row], indptr[row + 1]):
+            size += overlap(metric, data[u(i)] + 0.0, data[u(i)] + 0.0)
+        out[row] = size
+
+
+@kernel
+def build_index(
+    data: Array,
+    indices: Array,
+    indptr: Array,
+    scales: Array,
+    slots: Array,
+    cursors: Array,
+    rows: Array,
+    weights: Array,
+    block: Array,
+    bits: Array,
+) -> None:
+    """Append each scaled entry to its column's postings, unless the column has a slot.
+
+    Entries of those common columns go to `bits` if that has any rows, and else to `block`.
+    """
+    for row in range(len(indptr) - 1):
+        for i in range(indptr[row], indptr[row + 1]):
+            column = u(indices[u(i)])
+            slot = slots[column]
+            if slot < 0:
+                at = cursors[column]
+                cursors[column] = at + 1
+                rows[u(at)] = row
+                if len(weights):
+                    weights[u(at)] = data[u(i)] * scales[row]
+            elif len(bits):
+                bits[slot >> 5, row] |= 1 << (slot & 31)
+            else:
+                block[row, slot] = data[u(i)] * scales[row]
+
+
+@inlined
+def add_overlaps(
+    metric: int,
+    columns: Array,
+    values: Array,
+    scale: float,
+    slots: Array,
+    starts: Array,
+    rows: Array,
+    weights: Array,
+    bits: Array,
+    common: Array,
+    sums: Array,
+) -> None:
+    """Add a query's overlap with each row to `sums`, as far as postings and `bits` hold it.
+
+    Its scaled values in the common columns are left in `common`.
+    """
+    number = sums.dtype.type
+    for slot in range(len(common)):
+        common[slot] = 0
+    for i in range(len(columns)):
+        column = u(columns[i])
+        value = number(values[i] * scale)
+        start, stop = u(starts[column]), u(starts[column + u(1)])
+        if slots[column] >= 0:
+            common[slots[column]] = value
+        elif metric == COSINE:
+            for j in range(start, stop):
+                sums[rows[j]] += value * weights[j]
+        elif metric == JACCARD:
+            for j in range(start, stop):
+                sums[rows[j]] += number(1)
+        else:
+            for j in range(start, stop):
+                sums[rows[j]] += value if value < weights[j] else weights[j]
+    for word in range(0, len(bits), 4):  # four at a time, to pass over `sums` less often
+        a = b = c = d = 0
+        for bit in range(32):
+            a |= (common[32 * word + bit] != 0) << bit
+            b |= (common[32 * word + bit + 32] != 0) << bit
+            c |= (common[32 * word + bit + 64] != 0) << bit
+            d |= (common[32 * word + bit + 96] != 0) << bit
+        for row in range(len(sums) if a | b | c | d else 0):
+            shared = count_bits(bits[word, row] & a) + count_bits(bits[word + 1, row] & b)
+            shared += count_bits(bits[word + 2, row] & c) + count_bits(bits[word + 3, row] & d)
+            sums[row] += number(np.int32(shared))
+
+
+@kernel
+def all_distances(
+    metric: int,
+    data: Array,
+    indices: Array,
+    indptr: Array,
+    query_sizes: Array,
+    sizes: Array,
+    slots: Array,
+    starts: Array,
+    rows: Array,
+    weights: Array,
+    bits: Array,
+    common: Array,
+    sums: Array,
+    out: Array,
+) -> None:
+    """Write the distance from each query to each indexed row. `sums` starts as zeros."""
+    for query in range(len(out)):
+        start, stop = indptr[query], indptr[query + 1]
+        add_overlaps(
+            metric, indices[start:stop], data[start:stop], 1.0,
+            slots, starts, rows, weights, bits, common, sums,
+        )  # fmt: skip
+        size = query_sizes[query]
+        for row in range(len(sizes)):
+            out[query, row] = _distance(metric, sums[row], size, sizes[row])
+            sums[row] = 0
+
+
+@kernel
+def some_distances(
+    metric: int,
+    query_data: Array,
+    query_indices: Array,
+    query_indptr: Array,
+    query_sizes: Array,
+    data: Array,
+    indices: Array,
+    indptr: Array,
+    sizes: Array,
+    offsets: Array,
+    chosen: Array,
+    dense: Array,
+    out: Array,
+) -> None:
+    """Write the distance from each query q to the rows `chosen[offsets[q]:offsets[q + 1]]`.
+
+    `dense` has an entry for each column, and is all zero before and after.
+    """
+    for query in range(len(offsets) - 1):
+        for i in range(query_indptr[query], query_indptr[query + 1]):
+            dense[u(query_indices[u(i)])] = query_data[u(i)]
+        for at in range(offsets[query], offsets[query + 1]):
+            row = chosen[at]
+            shared = 0.0
+            for i in range(indptr[row], indptr[row + 1]):
+                shared += overlap(metric, dense[u(indices[u(i)])], data[u(i)] + 0.0)
+            out[at] = _distance(metric, shared, query_sizes[query], sizes[row])
+        for i in range(query_indptr[query], query_indptr[query + 1]):
+            dense[u(query_indices[u(i)])] = 0

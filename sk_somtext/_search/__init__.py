@@ -1,0 +1,1 @@
+"""Distances between sparse rows, and exact search among them."""

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from helpers import five_steps, may_empty
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from sklearn.cluster import DBSCAN, KMeans
+from sklearn.experimental import enable_halving_search_cv  # noqa: F401
+from sklearn.metrics import silhouette_samples, silhouette_score
+from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV, RandomizedSearchCV
+from sklearn.naive_bayes import ComplementNB
+from sklearn.pipeline import Pipeline, make_pipeline
+
+from sk_somtext import SomlibVectorizer, SparseNeighbors, StemmingTokenizer, UnitNormalizer
+from sk_somtext.metrics import cluster_scorer, cosine_distances
+from sk_somtext.metrics._scorer import mean_silhouette
+
+GRID = {"dfpruner__min_df": [1, 5], "dfpruner__max_df": [0.3, 1.0]}
+SEARCHES = {
+    "grid": lambda model, **options: GridSearchCV(model, GRID, **options),
+    "random": lambda model, **options: RandomizedSearchCV(
+        model, GRID, n_iter=3, random_state=0, **options
+    ),
+    "halving": lambda model, **options: HalvingGridSearchCV(model, GRID, random_state=0, **options),
+}
+
+
+@may_empty
+@pytest.mark.parametrize("name", SEARCHES)
+def test_text_and_tokens_score_alike(texts, labels, name, tmp_path):
+    def scores(steps, X, memory=None, **options):
+        model = Pipeline([*steps, ("classifier", ComplementNB())], memory=memory)
+        search = SEARCHES[name](model, cv=2, error_score="raise", **options)
+        return search.fit(X, labels).cv_results_["mean_test_score"].tolist()
+
+    steps, tokens = five_steps().steps, StemmingTokenizer().transform(texts)
+    expected = scores(steps, texts)
+    assert len(set(expected)) > 1
+    assert scores(steps[1:], tokens) == expected
+    if name == "grid":
+        assert scores(steps[1:], list(tokens)) == expected
+        assert scores(steps, texts, str(tmp_path), n_jobs=2) == expected
+        assert scores(steps[1:], tokens, str(tmp_path), n_jobs=2) == expected
+
+
+def test_no_fold_learns_from_another(texts):
+    tokens = StemmingTokenizer().transform(texts)
+    steps = five_steps()[1:].fit(tokens[::2])
+    assert steps[1].statistics_ == five_steps().fit(texts[::2])[2].statistics_
+
+
+@given(
+    arrays(float, (9, 4), elements=st.integers(0, 3)), arrays(int, 9, elements=st.integers(-1, 3))
+)
+def test_the_silhouette_is_scikit_learns_and_noise_costs(X, labels):
+    inside = labels >= 0
+    assume(1 < len(set(labels[inside])) < inside.sum())
+    each = silhouette_samples(cosine_distances(X[inside]), labels[inside], metric="precomputed")
+    expected = (each.sum() - (~inside).sum()) / 9
+    assert mean_silhouette(UnitNormalizer().transform(X), labels) == pytest.approx(
+        expected, abs=1e-9
+    )
+
+
+@may_empty
+def test_thresholds_are_rated_in_one_space(texts):
+    model = make_pipeline(SomlibVectorizer(), KMeans(8, random_state=0))
+    everything = [(np.arange(len(texts)),) * 2]
+    grid = {"somlibvectorizer__max_features": [3, None]}
+    ours = GridSearchCV(model, grid, scoring=cluster_scorer, cv=everything).fit(texts)
+    assert ours.best_index_ == 1
+    assert GridSearchCV(model, grid, cv=everything).fit(texts).best_index_ == 0
+    space = SomlibVectorizer(min_df=1, max_df=1.0).fit_transform(texts)
+    assert ours.best_score_ == pytest.approx(
+        silhouette_score(space, ours.predict(texts), metric="cosine")
+    )
+
+
+def test_clusterers_that_have_only_fit_predict(texts):
+    def score(*steps, X=texts):
+        model = make_pipeline(*steps).fit(X[::2])
+        fitted = model[-1].labels_.copy()
+        result = cluster_scorer(model, X[1::2])
+        np.testing.assert_array_equal(model[-1].labels_, fitted)
+        return result
+
+    direct = score(SomlibVectorizer(), DBSCAN(0.6, min_samples=2, metric="cosine"))
+    graph = SparseNeighbors(None, 0.6), DBSCAN(0.6, min_samples=2, metric="precomputed")
+    tokens = StemmingTokenizer().transform(texts)
+    assert -1 < direct == score(five_steps(), *graph) == score(five_steps()[1:], *graph, X=tokens)
+    for one_cluster_or_all_noise in (1.5, 1e-9):
+        assert score(SomlibVectorizer(), DBSCAN(one_cluster_or_all_noise, metric="cosine")) == -1
