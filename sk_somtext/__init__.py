@@ -1,6 +1,7 @@
 """scikit-learn transformers that turn documents into vectors by the SOMLib method."""
 
 from ._corpus import TokenizedCorpus
+from ._map.estimator import DocumentMap
 from ._normalizing import UnitNormalizer
 from ._pruning import DFPruner
 from ._search.neighbors import SparseNeighbors
@@ -14,6 +15,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "DFPruner",
+    "DocumentMap",
     "SomlibTfidf",
     "SomlibVectorizer",
     "SparseNeighbors",

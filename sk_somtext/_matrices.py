@@ -90,7 +90,9 @@ def _check_structure(X: Any) -> None:
         )
 
 
-def as_csr(X: Any, who: str, *, non_negative: bool = False, floats: bool = True) -> Matrix:
+def as_csr(
+    X: Any, who: str, *, non_negative: bool = False, floats: bool = True, allow_nan: bool = False
+) -> Matrix:
     """Check `X`, and give it with sorted indices and no repeats or stored zeros.
 
     The result may share memory with `X`, so it must not be changed.
@@ -117,7 +119,8 @@ def as_csr(X: Any, who: str, *, non_negative: bool = False, floats: bool = True)
         X = with_data(X, X.data.copy())
         X.sum_duplicates()
     if X.nnz:
-        lowest, highest = X.data.min(), X.data.max()
+        values = X.data[~np.isnan(X.data)] if allow_nan else X.data
+        lowest, highest = values.min(initial=1), values.max(initial=1)
         if not (np.isfinite(lowest) and np.isfinite(highest)):
             raise ValueError(f"The input to {who} holds NaN or infinity. Replace them, as by 0.")
         if non_negative and lowest < 0:
@@ -168,3 +171,9 @@ def take_columns(X: Matrix, chosen: Array) -> Matrix:
     """Keep the chosen columns, which are in ascending order."""
     narrowed = X[:, chosen]
     return make_csr(narrowed.data, narrowed.indices, narrowed.indptr, len(chosen))
+
+
+def sum_by_group(X: Matrix, groups: Array, n_groups: int) -> Matrix:
+    """Add up the rows of each group."""
+    entries = np.ones(len(groups)), (groups, np.arange(len(groups)))
+    return sparse.csr_array(entries, shape=(n_groups, len(groups))) @ X

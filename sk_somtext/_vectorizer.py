@@ -14,8 +14,8 @@ from ._matrices import Matrix
 from ._normalizing import NORMS, normalize
 from ._pruning import prune_statistics
 from ._selection import Selection, warn_if_emptied
-from ._statistics import Tally, TermStatistics, count_terms
-from ._stream import Streaming, count_chunks
+from ._statistics import TermStatistics, count_terms
+from ._stream import Streaming
 from ._template import (
     HasTemplate,
     check_dtype,
@@ -24,7 +24,6 @@ from ._template import (
     given_template,
     learn_template,
 )
-from ._text.analyzer import Analyzer
 from ._text.documents import read_chunks
 from ._text.settings import Settings, check_settings
 from ._text.stop_words import stop_list
@@ -191,16 +190,13 @@ class SomlibVectorizer(Streaming, Tokenizing, HasTemplate):
         -------
         self
         """
-        settings = self._check_parameters()
+        self._check_parameters()
         template = given_template(self)
         if isinstance(X, TokenizedCorpus):
             sample = self._tokens(X)
             counted = count_terms(sample)
         else:
-            tally = Tally()
-            chunks = read_chunks(X, self.encoding, self.verbose)
-            sample = count_chunks(chunks, Analyzer(settings, self.n_jobs), tally)
-            counted = tally.statistics()
+            counted, sample = self._count(X)
         model = self._learn(counted, template)
         if template is None:
             kept = model.statistics._table

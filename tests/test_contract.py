@@ -19,6 +19,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from sk_somtext import (
     DFPruner,
+    DocumentMap,
     SomlibTfidf,
     SomlibVectorizer,
     SparseNeighbors,
@@ -56,7 +57,9 @@ def case(request, inputs):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize(
-    "estimator", [DFPruner(1, 1.0), SomlibTfidf(), UnitNormalizer(), SparseNeighbors(2)], ids=repr
+    "estimator",
+    [DFPruner(1, 1.0), SomlibTfidf(), UnitNormalizer(), SparseNeighbors(2), DocumentMap((1, 3))],
+    ids=repr,
 )
 def test_scikit_learns_checks(estimator):
     results = check_estimator(estimator, on_fail=None)

@@ -20,6 +20,8 @@ intrinsic: Any = extending.intrinsic
 njit: Any = numba.njit
 
 _I64 = ir.IntType(64)
+_OF_TWO = numba.uint64(numba.uint64, numba.uint64)
+_ZERO_IS_ALLOWED = ir.IntType(1)(0)
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
@@ -56,16 +58,22 @@ def load64(_: Any, data: Any, position: Any) -> Any:
     return numba.uint64(data, numba.int64), generate
 
 
+def _halves_of_product(builder: Any, args: Any) -> tuple[Any, Any]:
+    wide = ir.IntType(128)
+    product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))
+    return builder.trunc(product, _I64), builder.trunc(builder.lshr(product, wide(64)), _I64)
+
+
 @intrinsic
 def folded_product(_: Any, a: Any, b: Any) -> Any:
     """Multiply to 128 bits, and xor the two halves."""
+    return _OF_TWO, lambda _c, builder, _s, args: builder.xor(*_halves_of_product(builder, args))
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        wide = ir.IntType(128)
-        product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))
-        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), _I64)
 
-    return numba.uint64(numba.uint64, numba.uint64), generate
+@intrinsic
+def high_product(_: Any, a: Any, b: Any) -> Any:
+    """Multiply to 128 bits, and give the upper half."""
+    return _OF_TWO, lambda _c, builder, _s, args: _halves_of_product(builder, args)[1]
 
 
 @intrinsic
@@ -77,8 +85,13 @@ def byte_swap(_: Any, bits: Any) -> Any:
 @intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
     """Give the position of the lowest set bit."""
-    zero_is_poison = ir.IntType(1)(0)
-    return numba.int64(numba.uint64), lambda _c, b, _s, args: b.cttz(args[0], zero_is_poison)
+    return numba.int64(numba.uint64), lambda _c, b, _s, args: b.cttz(args[0], _ZERO_IS_ALLOWED)
+
+
+@intrinsic
+def leading_zeros(_: Any, bits: Any) -> Any:
+    """Count the zeros above the highest set bit."""
+    return numba.int64(numba.uint64), lambda _c, b, _s, args: b.ctlz(args[0], _ZERO_IS_ALLOWED)
 
 
 @intrinsic

@@ -43,11 +43,10 @@ class IndexEngine:
 
     @staticmethod
     def _scales_and_masses(rows: Rows, start: int, stop: int) -> tuple[Array, Array]:
-        sizes = rows.sizes[start:stop]
-        sizes = np.where(sizes > 0, sizes, 1)  # an empty row scores 0 with any mass
         if rows.metric == COSINE:
-            return 1 / np.sqrt(sizes), np.full(len(sizes), 0.5)
-        return np.ones(len(sizes)), sizes
+            return rows.unit_scales(start, stop), np.full(stop - start, 0.5)
+        sizes = rows.sizes[start:stop]
+        return np.ones(len(sizes)), np.where(sizes > 0, sizes, 1)  # empty rows score 0 anyway
 
     def prepare(self, X: Any) -> Rows:
         """Check queries."""

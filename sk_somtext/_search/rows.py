@@ -41,6 +41,11 @@ class Rows:
     def __len__(self) -> int:
         return len(self.sizes)
 
+    def unit_scales(self, start: int = 0, stop: int | None = None) -> Array:
+        """Give the factors that scale cosine rows to unit length. An empty row has 1."""
+        sizes = self.sizes[start:stop]
+        return 1 / np.sqrt(np.where(sizes > 0, sizes, 1))
+
     def arrays(self, start: int, stop: int) -> tuple[Array, Array, Array]:
         """Give a range of rows as kernels take it."""
         return self.matrix.data, self.matrix.indices, self.matrix.indptr[start : stop + 1]

@@ -11,6 +11,8 @@ from sklearn.utils import Tags
 from .._base import TextTransformer, public
 from .._corpus import TokenizedCorpus
 from .._kernels.jit import Array
+from .._statistics import Tally, TermStatistics
+from .._stream import count_chunks
 from .analyzer import Analyzer
 from .documents import read_chunks
 from .languages import language_name
@@ -25,6 +27,12 @@ class Tokenizing(TextTransformer):
     def _tokenize(self, X: Any) -> TokenizedCorpus:
         analyzer = Analyzer(check_settings(self), self.n_jobs)
         return analyzer.analyse(read_chunks(X, self.encoding, self.verbose))
+
+    def _count(self, X: Any) -> tuple[TermStatistics, TokenizedCorpus]:
+        """Count all terms, a batch at a time. Also gives the tokens of the first batch."""
+        analyzer, tally = Analyzer(check_settings(self), self.n_jobs), Tally()
+        sample = count_chunks(read_chunks(X, self.encoding, self.verbose), analyzer, tally)
+        return tally.statistics(), sample
 
     def _forget_stemmer(self) -> None:
         """Let the installed stemmer count as the one that the model was fitted with."""

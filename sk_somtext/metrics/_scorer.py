@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from .._base import public
 from .._kernels.jit import Array
-from .._matrices import Matrix
+from .._matrices import Matrix, sum_by_group
 from .._models import analyse, apply_steps, steps_of, tokenizer_input
 from .._vectorizer import SomlibVectorizer
 
@@ -87,8 +87,7 @@ def mean_silhouette(X: Matrix, labels: Array) -> float:
     n_documents, clustered = len(labels), (labels >= 0).nonzero()[0]
     X = sparse.csr_array(X[clustered])
     _, labels, sizes = np.unique(labels[clustered], return_inverse=True, return_counts=True)
-    members = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
-    sums = (members @ X).T.tocsr()
+    sums = sum_by_group(X, labels, len(sizes)).T.tocsr()
     total = WORST * (n_documents - len(labels))
     step = _BLOCK // len(sizes) + 1
     for start in range(0, len(labels), step):

@@ -1,0 +1,103 @@
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy import sparse
+from sklearn.metrics.pairwise import cosine_distances
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import normalize
+
+from sk_somtext import DocumentMap, SomlibVectorizer
+from sk_somtext._map.training import update_codebook
+from sk_somtext.metrics import cluster_scorer
+
+matrices = arrays(
+    float, st.tuples(st.integers(1, 9), st.integers(1, 7)), elements=st.integers(-1, 3)
+)
+shapes = st.tuples(st.integers(1, 4), st.integers(1, 4))
+
+
+@pytest.fixture(scope="module")
+def X(scipy_docs):
+    return SomlibVectorizer(dtype=np.float32).fit_transform(scipy_docs.data)
+
+
+@given(matrices, shapes, st.floats(0.7, 3), st.randoms())
+def test_an_epoch_makes_each_unit_a_weighted_mean(X, shape, radius, random):
+    grid, filled = np.indices(shape).reshape(2, -1).T, X.any(axis=1)
+    units = np.array([random.randrange(len(grid)) for _ in X])
+    weights = np.exp(-((grid[:, None] - grid[units]) ** 2).sum(axis=2) / (2 * radius**2)) * filled
+    expected = (
+        normalize(weights, "l1") @ X if weights.sum(axis=1).min() > 1e-12 else 0 * weights @ X
+    )
+    codebook = np.empty((X.shape[1], len(grid)))
+    update_codebook(codebook, sparse.csc_array(X), units, filled, shape, radius, None)
+    np.testing.assert_allclose(codebook.T, expected, atol=1e-9)
+
+
+@given(matrices, shapes, st.integers(1, 3))
+def test_any_small_input(X, shape, n_epochs):
+    som = DocumentMap(shape, n_epochs, random_state=0).fit(sparse.csr_array(X))
+    distances, filled = som.transform(X), X.any(axis=1)
+    assert som.cluster_centers_.shape == (shape[0] * shape[1], X.shape[1])
+    assert np.isfinite(som.cluster_centers_).all()
+    clear = np.linalg.norm(som.cluster_centers_, axis=1) > 1e-9  # opposite rows can cancel
+    expected = cosine_distances(X, som.cluster_centers_)
+    np.testing.assert_allclose(distances[:, clear], expected[:, clear], atol=1e-9)
+    np.testing.assert_array_equal(som.labels_, som.predict(X))
+    np.testing.assert_array_equal(distances[np.arange(len(X)), som.labels_], distances.min(axis=1))
+    assert som.quantization_error_ == pytest.approx(
+        distances.min(axis=1)[filled].sum() / max(filled.sum(), 1)
+    )
+
+
+def test_a_real_map_is_ordered_and_pure(X, scipy_docs):
+    som = DocumentMap((8, 12), random_state=0).fit(X)
+    first, second = np.argsort(som.transform(X), axis=1, kind="stable")[:, :2].T
+    apart = (abs(first // 12 - second // 12) > 1) | (abs(first % 12 - second % 12) > 1)
+    assert som.topographic_error_ == pytest.approx(apart.mean(), abs=0.005)
+    assert som.topographic_error_ < 0.15
+    right = sum(np.bincount(scipy_docs.target[som.labels_ == u]).max() for u in set(som.labels_))
+    assert right / X.shape[0] > 0.8
+    saved = pickle.dumps(som)
+    assert b"sk_somtext._" not in saved
+    np.testing.assert_array_equal(pickle.loads(saved).predict(X), som.labels_)
+
+
+def test_threads_and_density_change_nothing(X):
+    one = DocumentMap(random_state=1).fit(X)
+    other = DocumentMap(random_state=1, n_jobs=3).fit(X.toarray())
+    np.testing.assert_array_equal(one.cluster_centers_, other.cluster_centers_)
+
+
+def test_units_far_from_all_documents_stay_finite():
+    som = DocumentMap((1, 300), initial_radius=0.7).fit(np.eye(2, dtype=np.float32))
+    assert np.isfinite(som.transform([[1, 1]])).all()
+    assert som.cluster_centers_.any(axis=1).all()
+
+
+def test_in_a_grid_search(texts):
+    model = make_pipeline(SomlibVectorizer(), DocumentMap(random_state=0))
+    grid = {"documentmap__shape": [(1, 1), (2, 3)]}
+    scores = GridSearchCV(model, grid, scoring=cluster_scorer, cv=2).fit(texts).cv_results_
+    assert scores["mean_test_score"][0] == -1 < scores["mean_test_score"][1]
+
+
+def test_too_large_a_codebook():
+    with pytest.raises(ValueError, match=r"needs a codebook of 74\.5 GiB.*smaller shape"):
+        DocumentMap((100, 100)).fit(sparse.csr_array((1, 10**6)))
+
+
+@pytest.mark.parametrize("name", ["shape", "n_epochs", "n_jobs", "initial_radius", "final_radius"])
+def test_wrong_parameters(name):
+    with pytest.raises(ValueError, match=name):
+        DocumentMap(**{name: 0}).fit([[1]])
+
+
+def test_progress(capsys):
+    DocumentMap(verbose=True).fit([[1]])
+    assert "10/10" in capsys.readouterr().err

@@ -1,0 +1,110 @@
+import io
+import sys
+from itertools import combinations
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from helpers import may_empty
+from sklearn.experimental import enable_halving_search_cv  # noqa: F401
+from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV
+from sklearn.naive_bayes import ComplementNB
+from sklearn.pipeline import make_pipeline
+
+from sk_somtext import DocumentMap, SomlibVectorizer
+from sk_somtext.inspection import top_terms
+from sk_somtext.metrics import cosine_distances
+from sk_somtext.plot import plot_map, plot_pruning, plot_threshold_search, plot_top_terms
+from sk_somtext.plot._map import neighbour_distances
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+def words_on(ax):
+    """Draw, require that no two texts overlap, and give them."""
+    ax.figure.savefig(io.BytesIO(), format="raw")
+    boxes = [text.get_window_extent().padded(-1) for text in ax.texts]
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert ax.get_title()
+    assert ax.get_xlabel()
+    return [text.get_text() for text in ax.texts]
+
+
+def test_pruning(texts):
+    _, given = plt.subplots()
+    ax = plot_pruning(SomlibVectorizer(max_features=500).fit(texts), texts, ax=given)
+    assert ax is given
+    assert (ax.get_xscale(), ax.get_yscale()) == ("log", "log")
+    assert "min_df: 3" in words_on(ax)
+    assert len(ax.texts) > 8
+    assert "kept (500)" in [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+@may_empty
+@pytest.mark.parametrize("kind", [GridSearchCV, HalvingGridSearchCV])
+def test_threshold_search(texts, labels, kind):
+    grid = {
+        "somlibvectorizer__min_df": [1, 2],
+        "somlibvectorizer__max_df": [1.0, 0.3],
+        "complementnb__alpha": [0.1, 1],
+    }
+    search = kind(make_pipeline(SomlibVectorizer(), ComplementNB()), grid, cv=2).fit(texts, labels)
+    ax = plot_threshold_search(search)
+    assert len(words_on(ax)) == 4
+    low, high = (search.best_params_[f"somlibvectorizer__{name}_df"] for name in ("min", "max"))
+    cell = ([0.3, 1.0].index(high), low - 1)
+    assert tuple(ax.patches[0].get_center()) == cell
+    assert {t.get_position(): t.get_text() for t in ax.texts}[cell] == f"{search.best_score_:.3f}"
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_search_of_one_threshold_with_failed_fits(texts, labels):
+    grid = {"somlibvectorizer__min_df": [1, 1.0]}
+    search = GridSearchCV(make_pipeline(SomlibVectorizer(), ComplementNB()), grid, cv=2)
+    ax = plot_threshold_search(search.fit(texts, labels))
+    assert "failed" in words_on(ax)
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["1.0", "1"]
+
+
+def test_top_terms(texts, labels):
+    table = top_terms(SomlibVectorizer().fit(texts), texts, labels)
+    assert len(words_on(plot_top_terms(table))) == len(table)
+
+
+@pytest.mark.parametrize("by_class", [False, True])
+def test_a_large_map_is_legible(scipy_docs, by_class):
+    model = make_pipeline(SomlibVectorizer(), DocumentMap((10, 15), random_state=0))
+    ax = plot_map(
+        model.fit(scipy_docs.data), scipy_docs.data, scipy_docs.target if by_class else None
+    )
+    counts = [int(word[1:-1]) for word in words_on(ax) if word[0] == "("]
+    assert sum(counts) == len(scipy_docs.data)
+    assert min(text.get_fontsize() for text in ax.texts) > 5
+
+
+def test_distances_to_neighbours():
+    som = DocumentMap((2, 3), random_state=0).fit(np.random.default_rng(0).random((30, 5)))
+    distances = cosine_distances(som.cluster_centers_)
+    expected = [distances[0, [1, 3]].mean(), distances[1, [0, 2, 4]].mean()]
+    np.testing.assert_allclose(neighbour_distances(som)[0, :2], expected)
+
+
+def test_dollars_are_no_mathtext():
+    documents, classes = [r"$\no$", r"$\no$", r"$\nor$", r"$\nor$"], [r"$\a$"] * 2 + ["_b"] * 2
+    model = make_pipeline(SomlibVectorizer(tokenizer=str.split, min_df=1), DocumentMap((1, 2)))
+    model.fit(documents)
+    assert any("$" in word for word in words_on(plot_pruning(model, documents)))
+    assert r"$\no$" in words_on(plot_top_terms(top_terms(model, documents, classes)))
+    ax = plot_map(model, documents, classes)
+    assert r"$\no$" in words_on(ax)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == [r"$\a$", "_b"]
+
+
+def test_matplotlib_is_an_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
+    with pytest.raises(ImportError, match=r"sk_somtext\[notebook\]"):
+        plot_top_terms(None)
