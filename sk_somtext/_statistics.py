@@ -240,7 +240,9 @@ class Tally:
         self._index = StringIndex()
         self._counts = np.zeros((0, len(COLUMNS)), np.int64)
         self._known = [True] * len(COLUMNS)
-        self.n_documents: int | None = 0
+        self._n_documents: int | None = 0
+        # The latest corpora, for as long as they share a table, add up with no term looked up.
+        self._latest: TermStatistics | None = None
 
     def __len__(self) -> int:
         return len(self._index)
@@ -249,27 +251,40 @@ class Tally:
         """Add the statistics of more documents."""
         ids = self._index.add(statistics._table)
         if len(self) > len(self._counts):
-            self._counts = np.pad(
-                self._counts, ((0, len(self) * 5 // 4 - len(self._counts)), (0, 0))
-            )
+            more = len(self) * 5 // 4 - len(self._counts)
+            self._counts = np.pad(self._counts, ((0, more), (0, 0)))
         columns = statistics._columns()
         theirs = np.array([np.zeros(len(ids)) if c is None else c for c in columns], np.int64)
         ours = self._counts.take(ids, axis=0)
         _merge_counts(ours.T, theirs)
         self._counts[ids] = ours
         self._known = [k and c is not None for k, c in zip(self._known, columns, strict=True)]
-        if self.n_documents is None or statistics.n_documents is None:
-            self.n_documents = None
+        if self._n_documents is None or statistics.n_documents is None:
+            self._n_documents = None
         else:
-            self.n_documents += statistics.n_documents
+            self._n_documents += statistics.n_documents
 
     def add_tokens(self, corpus: TokenizedCorpus) -> None:
-        """Add the terms that occur in more documents."""
-        statistics = count_terms(corpus._lean())
-        self.add(statistics._take(statistics.df.nonzero()[0]))
+        """Add the terms of more documents."""
+        counted, latest = count_terms(corpus._lean()), self._latest
+        if latest is not None and latest._table is counted._table:
+            counts = np.array(latest._columns(), np.int64)
+            _merge_counts(counts, np.array(counted._columns(), np.int64))
+            counted = counted._of(counted._table, counts, latest.n_documents + len(corpus))
+        else:
+            self._settle()
+        self._latest = counted
+
+    def _settle(self) -> None:
+        if self._latest is not None:
+            self.add(self._latest._take(self._latest.df.nonzero()[0]))
+            self._latest = None
 
     def statistics(self) -> TermStatistics:
-        """View the sum so far, in order of arrival."""
+        """View the sum so far. It is in no order, and may list terms that do not occur."""
+        if self._latest is not None and self._n_documents == 0:
+            return self._latest
+        self._settle()
         counts = self._counts[: len(self)].T
         columns = (c if known else None for c, known in zip(counts, self._known, strict=True))
-        return TermStatistics._of(self._index.table(), columns, self.n_documents)
+        return TermStatistics._of(self._index.table(), columns, self._n_documents)

@@ -86,7 +86,8 @@ class Stream:
                 self._tally.add_tokens(concatenate(self._tokens))
                 self._tokens = []
             if self._texts:
-                self._count_texts(_merged(self._texts))
+                texts = chain.from_iterable(self._texts)
+                self._count_texts(read_chunks(texts, "utf-8", verbose=False))
                 self._texts = []
             self._waiting = 0
             return self._tally.statistics()
@@ -101,10 +102,6 @@ class Stream:
         count_chunks(chunks, analyzer, tally)
         self._tally.add(tally.statistics())
         self._analyzer = analyzer  # only one that did not fail can be used again
-
-
-def _merged(chunks: list[Chunk]) -> Iterator[Chunk]:
-    return read_chunks(chain.from_iterable(chunks), "utf-8", verbose=False)
 
 
 class Streaming(Transformer):

@@ -44,7 +44,8 @@ class _Counter:
         self.tokenizer = StemmingTokenizer(**{name: getattr(vectorizer, name) for name in names})
 
     def __call__(self, partition: Iterable[Any]) -> TermStatistics:
-        return self.tokenizer._count(partition)[0]
+        counted, _ = self.tokenizer._count(partition)
+        return counted._take(counted.df.nonzero()[0])
 
 
 def _merge(parts: Iterable[TermStatistics]) -> TermStatistics:

@@ -101,7 +101,9 @@ def find_candidates(
         mass = number(query_masses[query])
         margin = 3e-7 * (stop - start + width + 8)
         if k:
-            _start_heap(heap, tops, sums, masses, mass, reach if signed else 0.0, n)
+            # A head start costs a pass over the rows, and pays only where a test passed is costly.
+            slack, surveyed = reach if signed else 0.0, n if width > 16 else 0
+            _start_heap(heap, tops, sums, masses, mass, slack, surveyed)
             least = heap[0]
         # A row with no overlap is at distance 1. It loses to each of the first k rows, if no
         # distance can be above 1.
@@ -115,7 +117,8 @@ def find_candidates(
                 row = u(first + i)
                 other = reaches[row]
                 bound = reach * other if metric == COSINE else reach if reach < other else other
-                flag = sums[row] + bound >= cut * (mass + masses[row])
+                whole = number(1) if metric == COSINE else mass + masses[row]
+                flag = sums[row] + bound >= cut * whole
                 flags[i] = flag
                 passed |= flag
             for group in range(0, TILE if passed else 0, 8):

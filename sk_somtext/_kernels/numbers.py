@@ -86,13 +86,13 @@ def read_rows(
     places: Array,
     rows: Array,
     labels: Array,
-) -> tuple[int, int]:
+) -> tuple[int, int, int]:
     """Read lines of up to `width` numbers and a label. `text` ends in a newline.
 
     The numbers that are not 0 go to `values`, and their places in the row and in the text to
     `columns` and `places`. Each line that is not blank gets a row in `rows`: its number, its count
     of numbers, and the count of values so far. Its label goes to `labels`, ending in a newline.
-    Returns the counts of rows and of the bytes of labels.
+    Returns the counts of lines, of rows and of the bytes of labels.
     """
     i = n = n_rows = at = line = 0
     while i < len(text):
@@ -123,4 +123,4 @@ def read_rows(
             n_rows += 1
         i += 1
         line += 1
-    return n_rows, at
+    return line, n_rows, at

@@ -14,7 +14,7 @@ from .._kernels.jit import Array
 from .._matrices import check_columns, record_input
 from .._search.rows import Rows
 from .._text.documents import progress_bar
-from .training import first_units, map_cosines, unit_columns, update_codebook
+from .training import aligned_empty, first_units, map_cosines, unit_columns, update_codebook
 
 MAX_CODEBOOK_BYTES = 2 << 30
 MAX_SIDE = 1000
@@ -47,7 +47,7 @@ class DocumentMap(
         The number of threads. The result does not depend on it.
     initial_radius : float, default=None
         The standard deviation of the Gaussian neighbourhood in the first epoch, in grid steps. By
-        default it is a fifth of the longer side, and at least ``final_radius``.
+        default it is 0.3 times the longer side, and at least ``final_radius``.
     final_radius : float, default=0.7
         The same in the last epoch; it shrinks geometrically. A smaller one fits the documents more
         closely, and a larger one orders the map better.
@@ -199,7 +199,7 @@ class DocumentMap(
         check_n_jobs(self.n_jobs)
         check_number("final_radius", self.final_radius, 0.01)
         first = self.initial_radius
-        first = max(max(shape) / 5, self.final_radius) if first is None else first
+        first = max(0.3 * max(shape), self.final_radius) if first is None else first
         check_number("initial_radius", first, self.final_radius)
         return (int(shape[0]), int(shape[1])), np.geomspace(
             self.final_radius, first, self.n_epochs
@@ -225,4 +225,4 @@ def _empty_codebook(rows: Rows, shape: tuple[int, int]) -> Array:
             f"{MAX_SIDE:,} units a side. Use a smaller shape, fewer terms (max_features or "
             "min_df), or dtype=np.float32."
         )
-    return np.empty((n_terms, shape[0] * shape[1]), dtype)
+    return aligned_empty(n_terms, shape[0] * shape[1], dtype)

@@ -21,6 +21,14 @@ _BLOCK = 1 << 17
 _FAINTEST = 1e-10
 
 
+def aligned_empty(height: int, width: int, dtype: np.dtype) -> Array:
+    """Allocate on the boundary of a cache line, where vector loads are a quarter faster."""
+    size = height * width * dtype.itemsize
+    memory = np.empty(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(height, width)
+
+
 def unit_columns(rows: Rows) -> Matrix:
     """Copy the rows, scaled to unit length, in CSC form."""
     columns = rows.matrix.tocsc()
@@ -34,7 +42,7 @@ def first_units(columns: Matrix, filled: Array, shape: tuple[int, int], random: 
     """Spread the documents evenly over the grid, in the order of their leading singular vectors."""
     n_components = min(3, *columns.shape)
     left, values, _ = randomized_svd(
-        columns, n_components, n_oversamples=5, n_iter=2, random_state=random
+        columns, n_components, n_oversamples=13, n_iter=4, random_state=random
     )
     # Only directions matter. Among those of three vectors, take the plane of the widest spread.
     points = np.zeros((np.count_nonzero(filled), 3))
@@ -79,7 +87,7 @@ def update_codebook(
         block, squares = codebook[start : start + step], np.zeros(n_units)
         sum_by_unit(columns.data, columns.indices, columns.indptr[start:], units, block)
         grids = block.reshape(-1, *shape)
-        np.matmul(down, grids @ across, out=grids)
+        np.matmul(down, (block.reshape(-1, shape[1]) @ across).reshape(grids.shape), out=grids)
         scale_units(block, factors, squares)
         return squares
 
@@ -102,7 +110,7 @@ def map_cosines(
 
     def rate(start: int) -> R:
         stop = min(start + step, len(rows))
-        cosines = np.empty((stop - start, codebook.shape[1]), codebook.dtype)
+        cosines = aligned_empty(stop - start, codebook.shape[1], codebook.dtype)
         rate_units(*rows.arrays(start, stop), scales[start:], codebook, inverse_lengths, cosines)
         return function(cosines, slice(start, stop))
 

@@ -17,7 +17,7 @@ from .._checks import WrongKindError
 FilePath: TypeAlias = str | os.PathLike[str]
 
 BLANKS = re.compile(r"[ \t]+")
-_CHUNK = 1 << 19
+_CHUNK = 1 << 17
 _WHOLE = re.compile(r"-?[0-9]{1,18}")
 
 
@@ -82,20 +82,17 @@ class Reader:
 
     def lines(self) -> Iterator[str]:
         """Yield the data lines that are not blank, stripped."""
-        for _, text in self.chunks():
-            self.line -= text.count("\n")
+        for text in self.chunks():
             for raw in text.split("\n")[:-1]:
                 self.line += 1
                 if stripped := raw.strip(" \t"):
                     yield stripped
 
-    def chunks(self) -> Iterator[tuple[int, str]]:
-        """Yield the data as whole lines, many at a time, with the number of the first."""
+    def chunks(self) -> Iterator[str]:
+        """Yield the data as whole lines, many at a time. The caller adds them to `line`."""
         while text := self._ahead + self._file.read(_CHUNK) + self._file.readline():
-            text, self._ahead = text if text.endswith("\n") else text + "\n", ""
-            first = self.line + 1
-            self.line += text.count("\n")
-            yield first, text
+            self._ahead = ""
+            yield text if text.endswith("\n") else text + "\n"
 
 
 @contextmanager

@@ -1,8 +1,7 @@
 """Lines of numbers that end in a label, as in vector and weight files."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -37,23 +36,22 @@ def read_chunks(
     reader: Reader, width: int, needs_labels: bool, trust_labels: bool
 ) -> Iterator[tuple[Array, Array, Array, list[str]]]:
     """Yield the values that are not 0, their columns, their number in each row, and the labels."""
-    for first, text in reader.chunks():
+    for text in reader.chunks():
         data = text.encode()
         room = len(data) // 2 + 1
         values, columns, places = np.empty(room), np.empty(room, np.int32), np.empty(room, np.int64)
-        rows, spelt = (
-            np.empty((reader.line - first + 1, 3), np.int64),
-            np.empty(len(data), np.uint8),
-        )
-        n_rows, n_bytes = read_rows(
+        rows, spelt = np.empty((room, 3), np.int64), np.empty(len(data), np.uint8)
+        n_lines, n_rows, n_bytes = read_rows(
             np.frombuffer(data, np.uint8), width, values, columns, places, rows, spelt
         )
+        first, reader.line = reader.line + 1, reader.line + n_lines
         lines, n_numbers, ends = rows[:n_rows].T
         n, joined = ends[-1] if n_rows else 0, spelt[:n_bytes].tobytes().decode()
-        labels = joined.split("\n")[:-1]
+        labels = joined.split("\n")
+        labels.pop()
 
         faults = (n_numbers < width).nonzero()[0][:1].tolist()
-        if needs_labels and "" in labels:
+        if needs_labels and not all(labels):
             faults.append(labels.index(""))
         if faults:
             expected = f"{width:,} numbers" + " and a label" * needs_labels
@@ -88,12 +86,20 @@ def spell_numbers(values: Array) -> list[str]:
     return spelt
 
 
-def sparse_lines(X: Matrix, labels: Iterable[str]) -> Iterator[str]:
-    """Write each row in full, with its label."""
-    for (start, stop), label in zip(pairwise(X.indptr.tolist()), labels, strict=True):
-        *gaps, last = (np.diff(X.indices[start:stop], prepend=-1, append=X.shape[1]) - 1).tolist()
-        entries = zip(gaps, spell_numbers(X.data[start:stop]), strict=True)
-        yield "".join([f"{'0 ' * gap}{value} " for gap, value in entries]) + "0 " * last + label
+def sparse_lines(X: Matrix, labels: list[str]) -> Iterator[str]:
+    """Write each row in full, with its label. Yields several lines at a time."""
+    width = X.shape[1]
+    step = (1 << 18) // width + 1
+    for start in range(0, X.shape[0], step):
+        indptr = X.indptr[start : start + step + 1]
+        span, ends = slice(indptr[0], indptr[-1]), indptr[1:] - indptr[0]
+        # A label is one more field, in the column after the last.
+        fields = np.array([f"{number} " for number in spell_numbers(X.data[span])], object)
+        names = np.array([f"{label}\n" for label in labels[start : start + step]], object)
+        gaps = (np.diff(np.insert(X.indices[span], ends, width), prepend=-1) - 1) % (width + 1)
+        fields, after_gap = np.insert(fields, ends, names), gaps.nonzero()[0]
+        fields[after_gap] = np.array(["0 "], object) * gaps[after_gap] + fields[after_gap]
+        yield "".join(fields.tolist())[:-1]
 
 
 def vector_width(reader: Reader) -> int:
