@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 
 from sk_somtext import DFPruner, SomlibTfidf, StemmingTokenizer, TemplateVectorizer, UnitNormalizer
 
-warnings.filterwarnings("ignore", "Pruning emptied")
+warnings.filterwarnings("ignore", "Pruning emptied|Your stop_words may be inconsistent")
 
 WORD = r"(?u)\b\w\w+\b"
 

@@ -171,13 +171,16 @@ class TermStatistics:
         return "\n".join(lines + ["..."] * (len(self) > len(head)))
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: getattr(self, name) for name in (*COLUMNS, "n_documents")}
+        known = [name for name in COLUMNS if getattr(self, name) is not None]
+        counts = np.array([getattr(self, name) for name in known], np.int64)
+        state = {"columns": known, "counts": counts, "n_documents": self.n_documents}
         return write_state({**state, "terms": self._table.save()})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = read_state(state)
-        self._table = StringTable.load(state.pop("terms"))
-        vars(self).update(state)
+        self._table, self.n_documents = StringTable.load(state["terms"]), state["n_documents"]
+        vars(self).update(dict.fromkeys(COLUMNS))
+        vars(self).update(zip(state["columns"], state["counts"], strict=True))
 
 
 def distinct_terms(name: str, terms: Any) -> StringTable:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ._kernels.jit import Array
-from ._kernels.strings import PADDING, copy_spans, intern, sort_keys
+from ._kernels.strings import AHEAD, PADDING, copy_spans, intern, sort_keys
 
 _SPARE = bytes(PADDING)
 # Secret seeds keep anyone from writing words that collide. No result depends on them.
@@ -169,17 +169,21 @@ class StringTable:
             self._index = StringIndex.of(self)
         return self._index.find(strings)
 
-    def save(self) -> dict[str, Array]:
+    def save(self) -> dict[str, Any]:
         """Give the strings as plain data."""
-        return {"utf8": self._used().copy(), "offsets": self.offsets - self.offsets[0]}
+        return {"utf8": self._used().tobytes(), "offsets": self.offsets - self.offsets[0]}
 
     @classmethod
-    def load(cls, saved: dict[str, Array]) -> Self:
+    def load(cls, saved: dict[str, Any]) -> Self:
         """Undo `save`."""
         offsets = np.array(saved["offsets"], np.int64)
-        if offsets[0] != 0 or offsets[-1] != len(saved["utf8"]) or (np.diff(offsets) < 1).any():
+        if (
+            offsets[0] != 0
+            or offsets[-1] != len(saved["utf8"])
+            or (offsets[1:] <= offsets[:-1]).any()
+        ):
             raise ValueError("The saved terms are damaged. Restore the file from a copy.")
-        return cls(np.concatenate([saved["utf8"], np.zeros(PADDING, np.uint8)]), offsets)
+        return cls(padded([saved["utf8"]], b""), offsets)
 
 
 class StringIndex:
@@ -198,7 +202,7 @@ class StringIndex:
         return index
 
     def _allocate(self, capacity: int, n_bytes: int) -> None:
-        self._slots = np.zeros(2 << capacity.bit_length(), np.int32)
+        self._slots = np.zeros(2 << capacity.bit_length(), np.uint32)
         self._keys = np.empty(2 * capacity, np.uint64)
         self._offsets = np.empty(capacity + 1, np.int64)
         self._data = np.empty(n_bytes + PADDING, np.uint8)
@@ -240,7 +244,7 @@ class StringIndex:
             stop = min(done + _BLOCK, n)
             done, self._size = intern(
                 text, edges, step, done, _SEEDS, self._slots, self._keys, self._data,
-                self._offsets, self._size, insert, ids[:stop],
+                self._offsets, self._size, insert, np.empty(3 * AHEAD, np.uint64), ids[:stop],
             )  # fmt: skip
             if done == stop:
                 continue

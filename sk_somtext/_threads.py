@@ -3,11 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
 from itertools import chain, islice, pairwise
 from typing import TypeVar
 
 import numpy as np
 from joblib import effective_n_jobs
+from threadpoolctl import ThreadpoolController
 
 from ._kernels.jit import Array
 
@@ -39,6 +42,14 @@ def map_threads(function: Callable[[T], R], items: Iterable[T], n_jobs: int | No
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def single_threaded_blas() -> AbstractContextManager[object]:
+    """Keep BLAS from starting threads of its own, which would spin beside ours."""
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 def row_blocks(

@@ -58,6 +58,21 @@ def load64(_: Any, data: Any, position: Any) -> Any:
     return numba.uint64(data, numba.int64), generate
 
 
+@intrinsic
+def prefetch(_: Any, data: Any, position: Any) -> Any:
+    """Start to bring an entry of an array into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, args[0])
+        pointer = builder.bitcast(builder.gep(array.data, [args[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, *map(cgutils.int32_t, (0, 3, 1))])  # to read, keep, data
+        return context.get_dummy_value()
+
+    return numba.void(data, numba.uint64), generate
+
+
 def _halves_of_product(builder: Any, args: Any) -> tuple[Any, Any]:
     wide = ir.IntType(128)
     product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))

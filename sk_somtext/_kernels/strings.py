@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import Array, byte_swap, folded_product, inlined, kernel, load64, u
+from .jit import Array, byte_swap, folded_product, inlined, kernel, load64, prefetch, u
 
 # Strings are read 16 bytes at a time, so every buffer has this many spare bytes at its end.
 PADDING = 16
@@ -11,6 +11,10 @@ PADDING = 16
 # for all but long strings.
 _FIRST_HALF = np.array([(1 << 8 * min(n, 8)) - 1 for n in range(17)], np.uint64)
 _SECOND_HALF = np.array([(1 << 8 * min(max(n - 8, 0), 7)) - 1 for n in range(17)], np.uint64)
+
+
+# Strings are hashed this far ahead of being looked up, while their slots come into the cache.
+AHEAD = 32
 
 
 @kernel
@@ -26,6 +30,7 @@ def intern(
     offsets: Array,
     size: int,
     insert: bool,
+    hashed: Array,
     out: Array,
 ) -> tuple[int, int]:
     """Write the id of each string to `out[done:]`, and -1 for a new one unless `insert`.
@@ -33,54 +38,66 @@ def intern(
     With `step` 2, `edges` holds a start and a stop for each string. With `step` 1 it holds the
     starts of strings that each end in one terminator.
 
-    `slots` is a hash table of id + 1. `keys`, `data` and `offsets` hold its `size` strings. The
-    kernel stops where they are full, and returns how many strings it has done and the new size.
+    `slots` is a hash table of id + 1, with more of the hash in the bits above. `keys`, `data` and
+    `offsets` hold its `size` strings. The kernel stops where they are full, and returns how many
+    strings it has done and the new size. `hashed` is scratch space for 3 * AHEAD numbers.
     """
     mask = u(len(slots) - 1)
     seed, other_seed = seeds[0], seeds[1]
-    for j in range(done, len(out)):
-        start = edges[u(j * step)]
-        length = edges[u(j * step + 1)] - start + step - 2
-        capped = u(16 if length > 16 else length)
-        first = load64(text, start) & _FIRST_HALF[capped]
-        second = load64(text, start + 8) & _SECOND_HALF[capped] | capped << u(56)
-        slot = folded_product(first ^ seed, second ^ other_seed)
-        rest = length
-        while rest > 15:
-            rest -= 8
-            slot = folded_product(slot ^ seed, load64(text, start + rest) ^ other_seed)
-        # A single round leaves strings that differ in a few bits in clusters, under some seeds.
-        slot = folded_product(slot, u(0x9E3779B97F4A7C15))
-        while True:
-            slot &= mask
-            found = slots[slot] - 1
-            if found < 0:
-                break
-            if keys[u(2 * found)] == first and keys[u(2 * found + 1)] == second:
-                if length < 16:
-                    break
-                known = offsets[u(found)]
-                if offsets[u(found + 1)] - known - 1 == length:
-                    rest = length - 8
-                    while rest >= 8 and load64(text, start + rest) == load64(data, known + rest):
-                        rest -= 8
+    for batch in range(done, len(out), AHEAD):
+        n = len(out) - batch if batch + AHEAD > len(out) else AHEAD
+        for i in range(n):
+            start = edges[u((batch + i) * step)]
+            rest = edges[u((batch + i) * step + 1)] - start + step - 2
+            capped = u(16 if rest > 16 else rest)
+            first = load64(text, start) & _FIRST_HALF[capped]
+            second = load64(text, start + 8) & _SECOND_HALF[capped] | capped << u(56)
+            code = folded_product(first ^ seed, second ^ other_seed)
+            while rest > 15:
+                rest -= 8
+                code = folded_product(code ^ seed, load64(text, start + rest) ^ other_seed)
+            # One round leaves strings that differ in a few bits in clusters, under some seeds.
+            code = folded_product(code, u(0x9E3779B97F4A7C15)) & u(0xFFFFFFFF)
+            hashed[u(3 * i)], hashed[u(3 * i + 1)], hashed[u(3 * i + 2)] = first, second, code
+            prefetch(slots, code & mask)
+
+        for i in range(n):
+            first, second, code = hashed[u(3 * i)], hashed[u(3 * i + 1)], hashed[u(3 * i + 2)]
+            j, slot, found = batch + i, code & mask, -1
+            start = edges[u(j * step)]
+            length = edges[u(j * step + 1)] - start + step - 2
+            while slots[slot]:
+                other = (slots[slot] & mask) - u(1)
+                if (
+                    slots[slot] ^ code <= mask
+                    and keys[u(2) * other] == first
+                    and keys[u(2) * other + u(1)] == second
+                ):
+                    rest = 0
+                    if length > 15:
+                        known, rest = offsets[other], length - 8
+                        if offsets[other + u(1)] - known - 1 == length:
+                            while rest >= 8 and load64(text, start + rest) == load64(
+                                data, known + rest
+                            ):
+                                rest -= 8
                     if rest < 8:
+                        found = np.int64(other)  # type: ignore[assignment]
                         break
-            slot += u(1)
-        if found < 0 and insert:
-            at = offsets[u(size)]
-            if 2 * size == len(keys) or at + length + 1 + PADDING > len(data):
-                return j, size
-            for i in range(length):
-                data[u(at + i)] = text[u(start + i)]
-            data[u(at + length)] = 0
-            keys[u(2 * size)] = first
-            keys[u(2 * size + 1)] = second
-            found = size
-            size += 1
-            offsets[u(size)] = at + length + 1
-            slots[slot] = size
-        out[u(j)] = found
+                slot = slot + u(1) & mask
+            if found < 0 and insert:
+                at = offsets[u(size)]
+                if 2 * size == len(keys) or at + length + 1 + PADDING > len(data):
+                    return j, size
+                for k in range(length):
+                    data[u(at + k)] = text[u(start + k)]
+                data[u(at + length)] = 0
+                keys[u(2 * size)], keys[u(2 * size + 1)] = first, second
+                found = size
+                size += 1
+                offsets[u(size)] = at + length + 1
+                slots[slot] = code & ~mask | u(size)
+            out[u(j)] = found
     return len(out), size
 
 

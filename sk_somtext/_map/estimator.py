@@ -14,6 +14,7 @@ from .._kernels.jit import Array
 from .._matrices import check_columns, record_input
 from .._search.rows import Rows
 from .._text.documents import progress_bar
+from .._threads import single_threaded_blas
 from .training import aligned_empty, first_units, map_cosines, unit_columns, update_codebook
 
 MAX_CODEBOOK_BYTES = 2 << 30
@@ -123,8 +124,8 @@ class DocumentMap(
         check_some_documents(len(rows))
         codebook = _empty_codebook(rows, shape)
         columns, filled = unit_columns(rows), rows.sizes > 0
-        units = first_units(columns, filled, shape, random)
-        runners_up, distances = np.empty_like(units), np.empty(len(rows))
+        units, runners_up = np.empty((2, len(rows)), np.intp)
+        distances = np.empty(len(rows))
 
         def assign(cosines: Array, documents: slice) -> None:
             units[documents] = cosines.argmax(axis=1)
@@ -132,9 +133,13 @@ class DocumentMap(
             distances[documents], cosines[best] = _distances(cosines[best]), -np.inf
             runners_up[documents] = cosines.argmax(axis=1)
 
-        for radius in progress_bar(iterable=radii, desc="Epochs") if self.verbose else radii:
-            inverse = update_codebook(codebook, columns, units, filled, shape, radius, self.n_jobs)
-            map_cosines(assign, rows, codebook, inverse, self.n_jobs)
+        with single_threaded_blas():
+            units[:] = first_units(columns, filled, shape, random)
+            for radius in progress_bar(iterable=radii, desc="Epochs") if self.verbose else radii:
+                inverse = update_codebook(
+                    codebook, columns, units, filled, shape, radius, self.n_jobs
+                )
+                map_cosines(assign, rows, codebook, inverse, self.n_jobs)
 
         steps = np.subtract(np.divmod(units, shape[1]), np.divmod(runners_up, shape[1]))
         n_filled = max(np.count_nonzero(filled), 1)

@@ -30,8 +30,9 @@ def _as_text(document: Any, position: int, encoding: str) -> str:
     is_path = isinstance(document, os.PathLike)
     try:
         if is_path:
-            with open(document, encoding=encoding) as file:
-                return file.read()
+            with open(document, "rb", buffering=0) as file:  # twice as fast as text mode
+                text = file.read().decode(encoding)
+            return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         if isinstance(document, bytes | bytearray):
             return document.decode(encoding)
     except UnicodeError as error:
