@@ -181,7 +181,7 @@ class DFPruner(Streaming, MatrixTransformer):
 
         Returns
         -------
-        ndarray of shape (n_features_in_,) or (n_kept,)
+        ndarray of shape (n_terms,) or (n_kept,)
         """
         kept = self._selected()
         if isinstance(kept, TermStatistics):

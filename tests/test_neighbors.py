@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.cluster import DBSCAN
+from sklearn.manifold import TSNE
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
 
@@ -99,6 +100,8 @@ def test_graphs_feed_precomputed_estimators(X, scipy_docs):
     assert_same(graph.fit(*train).predict(X[1::2]), stock.fit(*train).predict(X[1::2]))
     graph = make_pipeline(SparseNeighbors(None, 0.4), DBSCAN(0.4, metric="precomputed"))
     assert_same(graph.fit_predict(X), DBSCAN(0.4, metric="cosine").fit_predict(X))
+    embedding = TSNE(perplexity=5, metric="precomputed", init="random", max_iter=250)
+    assert np.isfinite(make_pipeline(SparseNeighbors(16), embedding).fit_transform(X[::20])).all()
 
 
 @pytest.mark.parametrize("n_neighbors", [None, 1])

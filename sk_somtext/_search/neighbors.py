@@ -193,7 +193,7 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
 
         Returns
         -------
-        sparse matrix of shape (n_queries, n_samples_fit_)
+        sparse matrix of shape (n_queries, n_samples)
             Each row holds ``n_neighbors + 1`` distances, since a fitted row finds itself, or, if
             ``n_neighbors`` is ``None``, those within ``radius``. They are in rising order.
         """
