@@ -1,7 +1,9 @@
 """Reading a collection, in whatever container it comes, as one column of items."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,12 @@ def is_missing(item: Any) -> bool:
     if isinstance(item, float | np.floating):
         return bool(item != item)
     return item is None or item is np.ma.masked or type(item).__name__ in ("NAType", "NaTType")
+
+
+def _in_slices(X: Any, convert: Callable[[Any], Iterable[Any]]) -> Iterator[Any]:
+    """Make Python objects of a few rows at a time, so that a large column is never copied whole."""
+    rows = getattr(X, "iloc", X)
+    return chain.from_iterable(convert(rows[i : i + 4096]) for i in range(0, len(X), 4096))
 
 
 def iterate_column(X: Any, what: str) -> Iterable[Any]:
@@ -41,10 +49,10 @@ def iterate_column(X: Any, what: str) -> Iterable[Any]:
                 f"Expected one column of {what}, but got a table of shape {shape}. Pass the "
                 "column, as in frame['text'], or use a ColumnTransformer for several."
             )
-        X = np.asarray(X, dtype=object)[:, 0]
+        return _in_slices(X, lambda rows: np.asarray(rows, dtype=object)[:, 0])
     for method in ("to_pylist", "to_list"):  # Arrow; pandas and polars
         if hasattr(X, method):
-            return getattr(X, method)()
+            return _in_slices(X, methodcaller(method))
     if not isinstance(X, Iterable) or getattr(X, "ndim", 1) == 0:
         raise WrongKindError(f"Expected a list of {what}, but got a {type(X).__name__}.")
     return X

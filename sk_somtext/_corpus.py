@@ -166,8 +166,10 @@ class TokenizedCorpus(Sequence[list[str]]):
 
     def _lean(self) -> Self:
         """Cut the table down if it dwarfs the tokens, so that a small slice is quick to use."""
-        if len(self._table) <= 16 * len(self._ids):
-            return self
+        return self if len(self._table) <= 16 * len(self._ids) else self._compact()
+
+    def _compact(self) -> Self:
+        """Cut the table down to the terms that occur."""
         used, ids = np.unique(self._ids, return_inverse=True)
         table = self._table.take(used, self._table.is_sorted)
         return self._like(ids.astype(np.int32), self._offsets, table)
@@ -213,8 +215,9 @@ def concatenate(corpora: Sequence[TokenizedCorpus]) -> TokenizedCorpus:
     """Join corpora end to end."""
     if len(corpora) == 1:
         return corpora[0]
-    if all(corpus._table is corpora[0]._table for corpus in corpora):
-        table, ids = corpora[0]._table, [corpus._ids for corpus in corpora]
+    table = max((corpus._table for corpus in corpora), key=len)
+    if all(table.extends(corpus._table) for corpus in corpora):
+        ids = [corpus._ids for corpus in corpora]
     else:
         index = StringIndex()
         ids = [index.add(corpus._table)[corpus._ids] for corpus in map(as_corpus, corpora)]

@@ -1,7 +1,7 @@
 """Matrices on their way in and out: checked, and in canonical CSR form."""
 
-import os
 from collections.abc import Iterable, Iterator
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
 from ._checks import STEP_ORDER, WrongKindError, check_some_documents
-from ._columns import first_item
+from ._columns import first_item, iterate_column
 from ._corpus import TokenizedCorpus
 from ._kernels.jit import Array
 from ._kernels.rows import add_columns, count_disorder
@@ -45,16 +45,16 @@ def holds_text(X: Any) -> bool:
         return True
     if sparse.issparse(X) or getattr(getattr(X, "dtype", None), "kind", "O") in "biufc":
         return False
-    if len(getattr(X, "shape", ())) == 2:  # a table: its cells are numbers, texts or token lists
-        return _is_text(first_item(np.asarray(X[:100], dtype=object).flat))
-    return isinstance(X, Iterable) and ((row := first_item(X)) is None or _is_text(row))
-
-
-def _is_text(item: Any) -> bool:
-    if isinstance(item, str | bytes | os.PathLike | Iterator):
-        return True
-    listed = isinstance(item, Iterable) and not isinstance(item, dict)
-    return listed and isinstance(next(iter(item), None), str | bytes)
+    shape: Any = getattr(X, "shape", ())
+    if len(shape) == 2 and shape[1] != 1:  # a table, of numbers or of tokens
+        return isinstance(first_item(np.asarray(X[:100], dtype=object).flat), str | bytes | list)
+    if not isinstance(X, Iterable) and not shape:
+        return False
+    item = first_item(iterate_column(X, "tokens"))
+    if isinstance(item, Iterable) and not isinstance(item, str | bytes | Iterator):
+        item = next(iter(item))
+        return item is not None and not isinstance(item, Number | np.bool_ | list | np.ndarray)
+    return not isinstance(item, Number | np.bool_)
 
 
 def _is_below(indices: Array, limit: int) -> bool:
@@ -101,16 +101,16 @@ def as_csr(
         _check_structure(X)
     elif holds_text(X):
         raise WrongKindError(f"{who} takes a matrix of numbers, not text or tokens. {STEP_ORDER}")
-    if not (sparse.issparse(X) and X.format == "csr" and X.ndim == 2 and X.dtype in FLOATS):
-        X = sparse.csr_array(
-            check_array(
-                X,
-                accept_sparse=True,
-                dtype=FLOATS if floats else "numeric",
-                ensure_all_finite=False,
-                ensure_min_samples=0,
-            )
-        )
+    if not (
+        sparse.issparse(X)
+        and X.format == "csr"
+        and X.ndim == 2
+        and X.dtype in FLOATS
+        and X.shape[1]
+    ):
+        lenient = {"ensure_all_finite": False, "ensure_min_samples": 0}
+        X = check_array(X, accept_sparse=True, dtype=FLOATS if floats else "numeric", **lenient)
+        X = sparse.csr_array(X if X.dtype in FLOATS or X.dtype.kind in "biu" else X.astype(float))
         _check_structure(X)
     n = X.indptr[-1]
     data, indices, indptr = map(np.ascontiguousarray, (X.data[:n], X.indices[:n], X.indptr))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from itertools import filterfalse, takewhile
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.pipeline import Pipeline
@@ -28,8 +28,6 @@ from ._text.tokenizer import StemmingTokenizer, Tokenizing
 from ._vectorizer import SomlibVectorizer
 from ._weighting import SomlibTfidf
 
-T = TypeVar("T")
-
 
 def steps_of(model: Any) -> Iterator[Any]:
     """Yield the estimators that a model applies, in order."""
@@ -41,34 +39,40 @@ def steps_of(model: Any) -> Iterator[Any]:
         yield model
 
 
-def find_step(model: Any, kind: type[T]) -> T | None:
-    """Give the model's first step of a kind."""
-    return next((step for step in steps_of(model) if isinstance(step, kind)), None)
+def _text_or_tokens(documents: Any) -> list[Any] | TokenizedCorpus:
+    if isinstance(documents, TokenizedCorpus):
+        return documents
+    documents = list(iterate_column(documents, "documents or tokens"))
+    first = next(filterfalse(is_missing, documents), "")
+    is_text = isinstance(first, str | bytes | bytearray | os.PathLike)
+    return documents if is_text else TokenizedCorpus(documents)
 
 
 def apply_steps(steps: list[Any], X: Any) -> Any:
-    """Transform by each step in turn."""
+    """Transform by each step in turn. Tokens pass a tokenizer that would have made them."""
     for step in steps:
-        X = step.transform(X)
+        X = _text_or_tokens(X) if isinstance(step, Tokenizing) else X
+        if isinstance(step, StemmingTokenizer) and isinstance(X, TokenizedCorpus):
+            step._check_tokens(X)
+        else:
+            X = step.transform(X)
     return X
 
 
 def tokenizer_input(model: Any, documents: Any) -> tuple[Tokenizing, Any]:
-    """Give the model's tokenizer (for None, the default) and what it gets: a list or a corpus."""
+    """Give the model's tokenizer, or else the default, and what it gets: a list or a corpus."""
     steps = list(steps_of(model))
-    tokenizer = find_step(model, Tokenizing)
-    if tokenizer is not None:
-        documents = apply_steps(steps[: steps.index(tokenizer)], documents)
-    if not isinstance(documents, TokenizedCorpus):
-        documents = list(iterate_column(documents, "documents or tokens"))
-        first = next(filterfalse(is_missing, documents), "")
-        if not isinstance(first, str | bytes | bytearray | os.PathLike):
-            documents = TokenizedCorpus(documents)
-    elif isinstance(tokenizer, SomlibVectorizer):
-        tokenizer._check_tokens(documents)
-    if tokenizer is None and model is not None and not isinstance(documents, TokenizedCorpus):
-        raise WrongKindError(f"This model has no tokenizer of ours, so pass tokens. {STEP_ORDER}")
-    return tokenizer or StemmingTokenizer(), documents
+    for position, step in enumerate(steps):
+        if isinstance(step, Tokenizing):
+            documents = _text_or_tokens(apply_steps(steps[:position], documents))
+            if isinstance(documents, TokenizedCorpus):
+                step._check_tokens(documents)
+            return step, documents
+    documents = _text_or_tokens(documents)
+    takes_tokens = any(isinstance(step, HasTemplate | DFPruner) for step in steps[:1])
+    if takes_tokens and not isinstance(documents, TokenizedCorpus):
+        raise WrongKindError(f"This model has no tokenizer, so pass tokens. {STEP_ORDER}")
+    return StemmingTokenizer(), documents
 
 
 def analyse(
@@ -96,10 +100,7 @@ def _vectorizing_steps(model: Any) -> list[Any]:
 
 def vectors_of(model: Any, documents: Any) -> Matrix:
     """Give the documents' vectors over `kept_terms(model)`."""
-    steps = _vectorizing_steps(model)
-    if isinstance(documents, TokenizedCorpus):
-        steps = [step for step in steps if not isinstance(step, StemmingTokenizer)]
-    return apply_steps(steps, documents)
+    return apply_steps(_vectorizing_steps(model), documents)
 
 
 def kept_terms(model: Any) -> StringTable:
@@ -114,15 +115,11 @@ def kept_terms(model: Any) -> StringTable:
     return cast(StringTable, terms)
 
 
-def selection_of(model: Any) -> Selection | None:
-    """Give the rule by which the model prunes, if it does."""
-    for step in _vectorizing_steps(model):
-        if (
-            isinstance(step, DFPruner | SomlibVectorizer)
-            and getattr(step, "vocabulary", None) is None
-        ):
-            return Selection.of(step)
-    return None
+def selections_of(model: Any) -> list[Selection]:
+    """Give the rules by which the model prunes."""
+    steps = _vectorizing_steps(model)
+    pruners = [step for step in steps if isinstance(step, DFPruner | SomlibVectorizer)]
+    return [Selection.of(step) for step in pruners if getattr(step, "vocabulary", None) is None]
 
 
 def map_of(model: Any) -> DocumentMap:

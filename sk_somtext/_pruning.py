@@ -14,6 +14,8 @@ from ._corpus import TokenizedCorpus, as_corpus, positions
 from ._kernels.jit import Array
 from ._matrices import (
     Matrix,
+    as_csr,
+    check_columns,
     column_counts,
     fitting_input,
     holds_text,
@@ -68,6 +70,7 @@ class DFPruner(Streaming, MatrixTransformer):
     # What is kept: terms or columns. After `partial_fit` it is None until it is needed.
     _kept: TermStatistics | Array | None = None
     _columns: tuple[Array, Array, int] | None = None  # df, totals and N of a matrix
+    _in_mid_stream = False  # of matrices
 
     def __init__(
         self,
@@ -108,6 +111,7 @@ class DFPruner(Streaming, MatrixTransformer):
             for name in ("n_features_in_", "feature_names_in_"):
                 self.__dict__.pop(name, None)
             self._kept, self._columns, self._stream = kept, None, None
+            self._in_mid_stream = False
             return pruned
         counts = fitting_input(self, X, non_negative=True, floats=False)
         columns = (*column_counts(counts), counts.shape[0])
@@ -116,6 +120,7 @@ class DFPruner(Streaming, MatrixTransformer):
         warn_if_emptied(counts.indptr, narrowed.indptr)
         record_input(self, X)
         self._kept, self._columns, self._stream = chosen, columns, None
+        self._in_mid_stream = False
         return narrowed
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
@@ -137,19 +142,24 @@ class DFPruner(Streaming, MatrixTransformer):
         """
         selection = Selection.of(self)
         if self._takes_tokens(X):
-            stream = self._open_stream(self.__sklearn_is_fitted__())
+            corpus = X if isinstance(X, TokenizedCorpus) else as_corpus(X)
+            stream = self._open_stream(corpus._settings)
             if selection.keep:
                 selection.kept_terms()
-            stream.add_tokens(X if isinstance(X, TokenizedCorpus) else as_corpus(X))
+            stream.add_tokens(corpus)
+            stream.described = stream.described or corpus._settings
             self._kept, self._stream = None, stream
             return self
-        counts = later_input(self, X, non_negative=True, floats=False)
-        selection.kept_columns(counts.shape[1])
-        df, totals = column_counts(counts)
+        counts = as_csr(X, "DFPruner", non_negative=True, floats=False)
+        if selection.keep:
+            selection.kept_columns(counts.shape[1])
         if self._columns is None:
             record_input(self, X)
+        check_columns(self, X, counts)
+        df, totals = column_counts(counts)
         old_df, old_totals, n = self._columns or (0, 0, 0)
         self._kept, self._columns = None, (old_df + df, old_totals + totals, n + counts.shape[0])
+        self._in_mid_stream = True
         return self
 
     def transform(self, X: Any) -> TokenizedCorpus | Matrix:
@@ -215,6 +225,10 @@ class DFPruner(Streaming, MatrixTransformer):
             elif self._columns is not None:
                 self._kept = Selection.of(self).choose_columns(*self._columns)
         return self._kept
+
+    def _forget_selection(self) -> None:
+        if self._stream is not None or self._in_mid_stream:
+            self._kept = None
 
     def __sklearn_is_fitted__(self) -> bool:
         return any(state is not None for state in (self._kept, self._columns, self._stream))

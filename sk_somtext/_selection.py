@@ -165,7 +165,7 @@ def warn_if_emptied(before: Array, after: Array, n_fitted: int | None = None) ->
     n = len(before) - 1
     emptied = np.count_nonzero(np.diff(before)) - np.count_nonzero(np.diff(after))
     if emptied > EMPTIED_SHARE * n:
-        sample = "" if n_fitted in (None, n) else "the first "
+        sample = "" if n_fitted in (None, n) else "a sample of "
         warnings.warn(
             f"Pruning emptied {emptied:,} of {sample}{n:,} documents, whose vectors will be all "
             "zero. Lower min_df, or raise max_df or max_features.",

@@ -1,30 +1,53 @@
 """Counting documents that come a batch at a time, in memory that follows the vocabulary."""
 
 import threading
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
-from typing import Any
+from typing import Any, Self
+
+from sklearn.exceptions import NotFittedError
 
 from ._base import Transformer
 from ._corpus import TokenizedCorpus, concatenate
 from ._statistics import Tally, TermStatistics
 from ._text.analyzer import Analyzer
 from ._text.documents import Chunk, read_chunks
-from ._text.settings import Settings
+from ._text.settings import Settings, check_same
 
 # The number of characters to count at once. A batch costs some time for every term known so far,
 # so it grows with the vocabulary.
 BATCH_SIZE = 1 << 22
 _PER_TERM = 16
 _PER_TOKEN = 4
+_SAMPLE_SIZE = 1 << 17
 
 
 def _batch_size(tally: Tally) -> int:
     return max(BATCH_SIZE, _PER_TERM * len(tally))
 
 
+class _Sample:
+    """Documents at even steps through a stream: all of a single batch, or few enough to hold."""
+
+    def __init__(self) -> None:
+        self.corpus = TokenizedCorpus([])
+        self._step, self._seen = 1, 0
+
+    def add(self, batch: TokenizedCorpus) -> None:
+        if self._seen:
+            while len(self.corpus) > 1 and len(self.corpus._ids) + len(self.corpus) > _SAMPLE_SIZE:
+                self.corpus, self._step = self.corpus[::2], 2 * self._step
+            parts = self.corpus, batch[-self._seen % self._step :: self._step]
+            self.corpus = concatenate([part._compact() for part in parts])
+        else:
+            self.corpus = batch
+        self._seen += len(batch)
+
+
 def count_chunks(chunks: Iterable[Chunk], analyzer: Analyzer, tally: Tally) -> TokenizedCorpus:
-    """Add all documents to `tally`, and give the tokens of the first batch as a sample."""
+    """Add all documents to `tally`, and give the tokens of a sample of them."""
     chunks = iter(chunks)
 
     def batch(first: Chunk) -> Iterator[Chunk]:
@@ -34,12 +57,12 @@ def count_chunks(chunks: Iterable[Chunk], analyzer: Analyzer, tally: Tally) -> T
             if (room := room - chunk.size) <= 0:
                 return
 
-    sample = TokenizedCorpus([])
+    sample = _Sample()
     for first in chunks:
         corpus = analyzer.analyse(batch(first))
         tally.add_tokens(corpus)
-        sample = sample or corpus
-    return sample
+        sample.add(corpus)
+    return sample.corpus
 
 
 class Stream:
@@ -72,9 +95,13 @@ class Stream:
             read.append(chunk)
             if (size := size + chunk.size) > BATCH_SIZE:
                 break
-        # A user's function can fail, and has to do so in the call that brought the document.
-        if size > BATCH_SIZE or callable(settings.stemmer) or settings.tokenizer is not None:
+        if size > BATCH_SIZE:
             self._count_texts(chain(read, chunks))
+        elif callable(settings.stemmer) or settings.tokenizer is not None:
+            # A user's function can fail, and has to do so in the call that brought the document.
+            with self._analysing() as analyzer:
+                corpus = analyzer.analyse(read)
+            self.add_tokens(corpus)
         else:
             self._texts += read
             self._waiting += size
@@ -97,11 +124,25 @@ class Stream:
             self.statistics()
 
     def _count_texts(self, chunks: Iterable[Chunk]) -> None:
-        analyzer, self._analyzer = self._analyzer or Analyzer(*self._made_with), None
         tally = Tally()
-        count_chunks(chunks, analyzer, tally)
+        with self._analysing() as analyzer:
+            count_chunks(chunks, analyzer, tally)
         self._tally.add(tally.statistics())
+
+    @contextmanager
+    def _analysing(self) -> Iterator[Analyzer]:
+        analyzer, self._analyzer = self._analyzer or Analyzer(*self._made_with), None
+        yield analyzer
         self._analyzer = analyzer  # only one that did not fail can be used again
+
+
+@contextmanager
+def too_early() -> Iterator[None]:
+    """Report a stream that leaves no terms yet as unfitted, which `hasattr` and reprs accept."""
+    try:
+        yield
+    except ValueError as error:
+        raise NotFittedError(str(error)) from None
 
 
 class Streaming(Transformer):
@@ -109,13 +150,25 @@ class Streaming(Transformer):
 
     _stream: Stream | None = None
 
-    def _open_stream(self, is_fitted: bool) -> Stream:
-        if self._stream is None and is_fitted:
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. In mid-stream, the terms are then chosen by the new ones."""
+        self._forget_selection()
+        return super().set_params(**params)
+
+    @abstractmethod
+    def _forget_selection(self) -> None:
+        """In mid-stream, drop the terms that were chosen when they were last needed."""
+
+    def _open_stream(self, described: Any) -> Stream:
+        if self._stream is None and self.__sklearn_is_fitted__():
             raise ValueError(
                 "partial_fit cannot follow fit, which has dropped the counts of the pruned words. "
                 "Start from sklearn.base.clone(model), and pass every batch to partial_fit."
             )
-        return self._stream or Stream()
+        stream = self._stream or Stream()
+        remedy = "Set that back, or start again from sklearn.base.clone(model)."
+        check_same(stream.described, described, "The earlier batches were tokenised", remedy)
+        return stream
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()

@@ -15,6 +15,15 @@ _SEEDS = np.frombuffer(secrets.token_bytes(16), np.uint64).copy()
 _BLOCK = 1 << 22
 
 
+def check_term_count(n: int) -> None:
+    """Refuse more terms than 32-bit ids and hash slots can number."""
+    if n >= 1 << 30:
+        raise MemoryError(
+            "There are too many distinct terms; the limit is about a billion. Use a shorter "
+            "ngram_range, or fit on a sample."
+        )
+
+
 def encode(text: str) -> bytes:
     """Encode as UTF-8, letting lone surrogates through."""
     return text.encode("utf-8", "surrogatepass")
@@ -44,13 +53,14 @@ def take_spans(source: Array, offsets: Array, chosen: Array, spare: int = 0) -> 
 class StringTable:
     """A read-only list of strings. String i is UTF-8 from `offsets[i]` on, and ends in a NUL."""
 
-    __slots__ = ("_index", "data", "is_sorted", "offsets")
+    __slots__ = ("_index", "_source", "data", "is_sorted", "offsets")
 
     def __init__(self, data: Array, offsets: Array, is_sorted: bool = False) -> None:
         self.data = data
         self.offsets = offsets
         self.is_sorted = is_sorted
         self._index: StringIndex | None = None
+        self._source: object = None  # set on the views of all of one StringIndex
 
     @classmethod
     def from_list(cls, strings: Sequence[str]) -> Self:
@@ -84,6 +94,11 @@ class StringTable:
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def extends(self, other: "StringTable") -> bool:
+        """Tell whether this table is known to start with the strings of `other`."""
+        same_source = self._source is not None and self._source is other._source
+        return self is other or (same_source and len(self) >= len(other))
 
     def _used(self) -> Array:
         return self.data[self.offsets[0] : self.offsets[-1]]
@@ -189,9 +204,10 @@ class StringTable:
 class StringIndex:
     """A growing set of strings, numbered in order of arrival. One thread may add at a time."""
 
-    __slots__ = ("_data", "_keys", "_offsets", "_size", "_slots")
+    __slots__ = ("_data", "_identity", "_keys", "_offsets", "_size", "_slots")
 
     def __init__(self, capacity: int = 512) -> None:
+        self._identity = object()
         self._allocate(capacity, 16 * capacity)
 
     @classmethod
@@ -202,6 +218,7 @@ class StringIndex:
         return index
 
     def _allocate(self, capacity: int, n_bytes: int) -> None:
+        check_term_count(capacity)
         self._slots = np.zeros(2 << capacity.bit_length(), np.uint32)
         self._keys = np.empty(2 * capacity, np.uint64)
         self._offsets = np.empty(capacity + 1, np.int64)
@@ -221,7 +238,9 @@ class StringIndex:
 
     def table(self, start: int = 0) -> StringTable:
         """View the strings from id `start` on. Later additions do not change the view."""
-        return StringTable(self._data, self._offsets[start : self._size + 1])
+        table = StringTable(self._data, self._offsets[start : self._size + 1])
+        table._source = None if start else self._identity
+        return table
 
     def add(self, strings: StringTable) -> Array:
         """Give each string's id, adding the new ones."""

@@ -206,9 +206,9 @@ def count_columns(corpus: TokenizedCorpus, column_of: Array, width: int, dtype: 
 
     def count(start: int, stop: int) -> None:
         counts = np.zeros(n_ranks, index_dtype(int(offsets[stop] - offsets[start])))
-        bits, summary = (np.zeros(n_ranks // size + 1, np.uint64) for size in (64, 4096))
+        bitmaps = [np.zeros((n_ranks >> shift) + 1, np.uint64) for shift in (6, 12, 18)]
         spans, at = offsets[start : stop + 1], indptr[start]
-        count_rows(ids, spans, ranks, columns, counts, bits, summary, indices[at:], data[at:])
+        count_rows(ids, spans, ranks, columns, counts, *bitmaps, indices[at:], data[at:])
 
     map_rows(measure, offsets, corpus._n_jobs)
     np.add.accumulate(indptr, out=indptr)

@@ -15,7 +15,7 @@ from ._normalizing import NORMS, normalize
 from ._pruning import prune_statistics
 from ._selection import Selection, warn_if_emptied
 from ._statistics import TermStatistics, count_terms
-from ._stream import Streaming
+from ._stream import Streaming, too_early
 from ._template import (
     HasTemplate,
     check_dtype,
@@ -245,15 +245,10 @@ class SomlibVectorizer(Streaming, Tokenizing, HasTemplate):
         self
         """
         settings = self._check_parameters()
-        stream = self._open_stream(self.__sklearn_is_fitted__())
         described = settings.describe()
-        if stream.described is None:
+        stream = self._open_stream(described)
+        if self._stream is None:
             given_template(self)
-        elif changes := _differences(stream.described, described):
-            raise ValueError(
-                f"The earlier batches were tokenised with {changes}. Set that back, or start "
-                "again from sklearn.base.clone(model)."
-            )
         if isinstance(X, TokenizedCorpus):
             self._check_tokens(X)
             stream.add_tokens(X)
@@ -293,14 +288,6 @@ class SomlibVectorizer(Streaming, Tokenizing, HasTemplate):
         self._check_output_parameters()
         return settings
 
-    def _check_tokens(self, corpus: TokenizedCorpus) -> None:
-        made_with = corpus._settings
-        if made_with and (changes := _differences(made_with, check_settings(self).describe())):
-            raise ValueError(
-                f"This TokenizedCorpus was made with {changes}. Give both estimators the same "
-                "settings, or pass the text itself."
-            )
-
     def _tokens(self, X: Any) -> TokenizedCorpus:
         if not isinstance(X, TokenizedCorpus):
             return self._tokenize(X)
@@ -324,7 +311,8 @@ class SomlibVectorizer(Streaming, Tokenizing, HasTemplate):
 
     def _fitted(self) -> _Model:
         if self._model is None and self._stream is not None:
-            self._model = tuple(self._learn(self._stream.statistics(), given_template(self)))
+            with too_early():
+                self._model = tuple(self._learn(self._stream.statistics(), given_template(self)))
         if self._model is None:
             check_is_fitted(self)
         return _Model._make(self._model or ())
@@ -333,14 +321,9 @@ class SomlibVectorizer(Streaming, Tokenizing, HasTemplate):
         weights = weigh(counts, self, model.idf, model.mean_length, True, self.n_jobs)
         return normalize(weights, self.norm, True, self.n_jobs)
 
+    def _forget_selection(self) -> None:
+        if self._stream is not None:
+            self._model = None
+
     def __sklearn_is_fitted__(self) -> bool:
         return self._model is not None or self._stream is not None
-
-
-def _differences(theirs: dict[str, Any], ours: dict[str, Any]) -> str:
-    """Word the settings in which `theirs` differs."""
-    return "; ".join(
-        f"{name}={theirs[name]!r:.80}, where this estimator has {ours[name]!r:.80}"
-        for name in theirs
-        if theirs[name] != ours[name]
-    )

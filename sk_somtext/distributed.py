@@ -55,8 +55,8 @@ def _merge(parts: Iterable[TermStatistics]) -> TermStatistics:
     return tally.statistics()
 
 
-def _transform(partition: Iterable[Any], vectorizer: SomlibVectorizer) -> Matrix:
-    return vectorizer.transform(partition)
+def _transform(partition: Iterable[Any], vectorizer: SomlibVectorizer, kind: type) -> Matrix:
+    return kind(vectorizer.transform(partition))  # a worker has its own sparse_interface setting
 
 
 @public("sk_somtext.distributed")
@@ -68,7 +68,8 @@ def fit(vectorizer: SomlibVectorizer, documents: Any) -> SomlibVectorizer:
     vectorizer : SomlibVectorizer
         It gives the parameters, and is left as it is.
     documents : dask.bag.Bag or dask.dataframe.Series
-        Of str, bytes or paths that the workers can read.
+        A bag of str, bytes or paths that the workers can read, or a Series of text. Dask turns a
+        Series of paths into their names, so use a bag for those.
 
     Returns
     -------
@@ -100,7 +101,8 @@ def transform(vectorizer: SomlibVectorizer, documents: Any) -> Any:
     vectorizer : SomlibVectorizer
         Fitted. Later changes to it do not reach the result.
     documents : dask.bag.Bag or dask.dataframe.Series
-        Of str, bytes or paths that the workers can read.
+        A bag of str, bytes or paths that the workers can read, or a Series of text. Dask turns a
+        Series of paths into their names, so use a bag for those.
 
     Returns
     -------
@@ -124,7 +126,9 @@ def transform(vectorizer: SomlibVectorizer, documents: Any) -> Any:
     shared = dask.delayed(model, traverse=False)
     blocks = [
         array.from_delayed(
-            dask.delayed(_transform)(part, shared), (np.nan, empty.shape[1]), meta=empty
+            dask.delayed(_transform)(part, shared, type(empty)),
+            (np.nan, empty.shape[1]),
+            meta=empty,
         )
         for part in bag.to_delayed()
     ]

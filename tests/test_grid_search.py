@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import silhouette_samples, silhouette_score
 from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV, RandomizedSearchCV
 from sklearn.naive_bayes import ComplementNB
@@ -21,7 +22,9 @@ SEARCHES = {
     "random": lambda model, **options: RandomizedSearchCV(
         model, GRID, n_iter=3, random_state=0, **options
     ),
-    "halving": lambda model, **options: HalvingGridSearchCV(model, GRID, random_state=0, **options),
+    "halving": lambda model, **options: HalvingGridSearchCV(
+        model, GRID, random_state=0, min_resources=80, **options
+    ),
 }
 
 
@@ -90,3 +93,18 @@ def test_clusterers_that_have_only_fit_predict(texts):
     assert -1 < direct == score(five_steps(), *graph) == score(five_steps()[1:], *graph, X=tokens)
     for one_cluster_or_all_noise in (1.5, 1e-9):
         assert score(SomlibVectorizer(), DBSCAN(one_cluster_or_all_noise, metric="cosine")) == -1
+
+
+def test_the_space_ignores_what_the_tokenizer_drops_or_adds(texts):
+    class Halves(KMeans):
+        def predict(self, X):
+            return np.arange(X.shape[0]) * 2 // X.shape[0]
+
+    def score(vectorizer, X=texts):
+        return cluster_scorer(make_pipeline(vectorizer, Halves(2)).fit(X), X)
+
+    expected = pytest.approx(score(SomlibVectorizer()))
+    assert score(SomlibVectorizer(stop_words="en", min_length=4)) == expected
+    assert score(TfidfVectorizer()) == expected
+    bigrams = StemmingTokenizer(ngram_range=(1, 2)).transform(texts)
+    assert score(SomlibVectorizer(ngram_range=(1, 2)), bigrams) == expected

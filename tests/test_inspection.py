@@ -36,6 +36,7 @@ OPTIONS = {"min_df": 2, "max_features": 2}
     [
         SomlibVectorizer(**OPTIONS),
         make_pipeline(make_pipeline(SomlibVectorizer(**OPTIONS)), "passthrough", TruncatedSVD(1)),
+        make_pipeline(SomlibVectorizer(min_df=1, max_df=1.0, idf=None), DFPruner(**OPTIONS)),
         make_pipeline(StemmingTokenizer(), DFPruner(**OPTIONS), TemplateVectorizer()),
         make_pipeline(StemmingTokenizer(), TemplateVectorizer(), DFPruner(**OPTIONS)),
     ],
@@ -104,6 +105,7 @@ def test_a_unit_is_named_by_what_its_documents_share():
     table = unit_labels(model, documents, n=1)
     assert dict(zip(table.unit, table.word, strict=True)) == {owls: "hunting", stocks: "stocks"}
     assert table.column.tolist() == [0, 1]
+    pd.testing.assert_frame_equal(unit_labels(model, documents + [""] * 9, n=1), table)
 
 
 shares = st.sampled_from([0.0, 0.3, 0.5, 1.0])
@@ -146,3 +148,11 @@ def test_pandas_is_an_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
     with pytest.raises(ImportError, match=r"sk_somtext\[notebook\]"):
         pruning_table(["a"])
+
+
+def test_a_pipeline_takes_only_tokens_like_its_own(texts, labels):
+    model = five_steps().fit(texts)
+    lists = list(StemmingTokenizer().transform(texts))
+    assert top_terms(model, lists, labels).term.equals(top_terms(model, texts, labels).term)
+    with pytest.raises(ValueError, match="made with stemmer=None"):
+        top_terms(model, StemmingTokenizer(stemmer=None).transform(texts), labels)

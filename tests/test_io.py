@@ -119,6 +119,7 @@ def test_files_as_people_save_them(folder, kind, save, monkeypatch):
         ("cls", "y 0", "y 2", "line 7: '2' is no class"),
         ("cls", "y 0\n", "", "holds 1 labels"),
         ("cls", "a é", "a", "line 3: expected 2"),
+        ("wgt", " second\n", "", "line 6: the last unit has no name"),
         ("wgt", "$YDIM 1", "$YDIM 99999999999", "holds 2 units"),
         ("wgt", "$YDIM 1", "$YDIM 1\n$ZDIM 2", "line 4: only flat maps"),
         ("unit", "$POS_X 1", "$POS_X 0", "no position of its own"),
@@ -390,3 +391,18 @@ def test_the_published_time_magazine_vectors():
     counts[:, idf == 0] = np.arange(420)[:, None] < template.df[idf == 0]
     ours = SomlibTfidf(idf=lambda df, n: np.log(n // df)).fit_transform(counts)
     np.testing.assert_allclose(ours.toarray(), published, rtol=1e-5)
+
+
+def test_cuts_and_gaps_that_would_shift_the_data(folder):
+    first = "$NR_VEC_MAPPED 1\n$MAPPED_VECS\nz\n$MAPPED_VECS_DIST 1\n"
+    whole = SAMPLES["unit"].replace("$NR_VEC_MAPPED 0\n", first)
+    with pytest.raises(ValueError, match="as many documents and distances"):
+        read(folder, "unit", whole[: whole.rindex("\n$MAPPED_VECS_DIST")])
+    with pytest.raises(ValueError, match="line 3: a blank line"):
+        read(folder, "cls", "cat\n\ndog\n")
+
+
+@pytest.mark.parametrize("label", [None, np.nan, b"a", ["a"]])
+def test_a_label_that_is_no_text(tmp_path, label):
+    with pytest.raises(TypeError, match="must be a text or a number"):
+        io.write_vectors(tmp_path / "file", [[1]], [label])

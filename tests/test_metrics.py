@@ -171,8 +171,10 @@ def test_a_notebooks_metric_loads_in_a_new_process(X, tmp_path):
         from sklearn.neighbors import NearestNeighbors
         from sk_somtext.metrics import jaccard, jaccard_distances, register_metric
         def doubled(X, Y):
-            return 2 * jaccard_distances(X, Y)
+            return factor * jaccard_distances(X, Y)
+        factor = 2
         metrics = [jaccard, register_metric("doubled", doubled)]
+        factor = 3
         models = [NearestNeighbors(metric=metric).fit(joblib.load("X")) for metric in metrics]
         pickle.dump(models, open("models", "wb"))
     """

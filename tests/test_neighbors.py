@@ -147,3 +147,9 @@ def test_wrong_input():
             search.kneighbors(queries)
     with pytest.raises(ValueError, match="Did you mean 'jaccard'"):
         SparseNeighbors(metric="jacard").fit([[1]])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_pair_exactly_at_the_radius(dtype):
+    X = np.array([[1] * 10, [1] * 7 + [0] * 3], dtype)
+    assert SparseNeighbors(radius=0.3, metric="jaccard").fit(X).radius_neighbors_graph().nnz == 2

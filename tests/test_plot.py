@@ -52,9 +52,11 @@ def test_threshold_search(texts, labels, kind):
         "somlibvectorizer__max_df": [1.0, 0.3],
         "complementnb__alpha": [0.1, 1],
     }
-    search = kind(make_pipeline(SomlibVectorizer(), ComplementNB()), grid, cv=2).fit(texts, labels)
-    ax = plot_threshold_search(search)
+    seed = {} if kind is GridSearchCV else {"random_state": 0, "min_resources": 80}
+    search = kind(make_pipeline(SomlibVectorizer(), ComplementNB()), grid, cv=2, **seed)
+    ax = plot_threshold_search(search.fit(texts, labels))
     assert len(words_on(ax)) == 4
+    assert ("out in round 1" in words_on(ax)) == (kind is HalvingGridSearchCV)
     low, high = (search.best_params_[f"somlibvectorizer__{name}_df"] for name in ("min", "max"))
     cell = ([0.3, 1.0].index(high), low - 1)
     assert tuple(ax.patches[0].get_center()) == cell

@@ -1,6 +1,8 @@
 from collections import Counter
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from helpers import assert_canonical, assert_same, may_empty, token_lists
 from hypothesis import given
@@ -10,7 +12,7 @@ from scipy.stats import rankdata
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
-from sk_somtext import DFPruner, TemplateVectorizer
+from sk_somtext import DFPruner, StemmingTokenizer, TemplateVectorizer
 
 shares = st.sampled_from([0.0, 0.1, 0.25, 1 / 3, 0.5, 0.9, 1.0])
 options = st.fixed_dictionaries(
@@ -138,3 +140,28 @@ def test_partial_fit_follows_fit_only_on_a_matrix():
     assert pruner.get_support().tolist() == [True, True]
     with pytest.raises(ValueError, match="cannot follow fit"):
         DFPruner(1, 1.0).fit([["a"]]).partial_fit([["a"]])
+
+
+@pytest.mark.parametrize("make", [pd.Series, pl.Series, lambda rows: pd.DataFrame({"t": rows})])
+def test_tokens_in_a_column_that_starts_empty(make):
+    lists = [[]] * 5000 + [["a"], ["b"]]
+    assert DFPruner(1).fit_transform(make(lists)) == lists
+
+
+def test_tokens_that_are_no_strings():
+    with pytest.raises(TypeError, match="Tokens must be strings"):
+        DFPruner().fit([[object()]])
+
+
+def test_a_stream_of_frames_follows_new_parameters():
+    pruner = DFPruner(1, 1.0).partial_fit(
+        pd.DataFrame({"a": [1, 1], "b": [0, 1]}, dtype=np.longdouble)
+    )
+    assert pruner.get_feature_names_out().tolist() == ["a", "b"]
+    assert pruner.set_params(min_df=2).get_feature_names_out().tolist() == ["a"]
+
+
+def test_a_stream_of_tokens_keeps_its_settings():
+    english, german = (StemmingTokenizer(language).transform(["a"]) for language in ("en", "de"))
+    with pytest.raises(ValueError, match="tokenised with language='english'"):
+        DFPruner().partial_fit(english).partial_fit(german)

@@ -3,10 +3,13 @@
 import pickle
 
 import joblib
+import numpy as np
 import pytest
 import skops.io
 from helpers import assert_same, five_steps, run_python
+from saved_models import DOCUMENTS, FOLDER
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 from sk_somtext import SomlibVectorizer, StemmingTokenizer
 
@@ -73,3 +76,27 @@ def test_a_later_format_is_refused():
     state = {**SomlibVectorizer().__getstate__(), "_format_version": 99}
     with pytest.raises(ValueError, match="Upgrade sk_somtext"):
         SomlibVectorizer().__setstate__(state)
+
+
+LOAD = {
+    ".pickle": lambda path: pickle.loads(path.read_bytes()),
+    ".joblib": joblib.load,
+    ".skops": lambda path: skops.io.load(path, trusted=skops.io.get_untrusted_types(file=path)),
+}
+
+
+@pytest.mark.filterwarnings("ignore:This .* was saved with the stemmer")
+@pytest.mark.parametrize("path", sorted(FOLDER.iterdir()), ids=lambda path: path.name)
+def test_what_earlier_releases_saved(path):
+    saved = LOAD[path.suffix](path)
+    for X in [
+        Pipeline(saved["pipeline"]).transform(DOCUMENTS),
+        Pipeline(saved["counting first"]).transform(DOCUMENTS),
+        saved["vectorizer"].transform(DOCUMENTS),
+        saved["vectorizer"].transform(saved["tokens"]),
+        saved["stream"].partial_fit(DOCUMENTS[2:]).transform(DOCUMENTS),
+    ]:
+        np.testing.assert_allclose(X.toarray(), saved["matrix"], rtol=1e-14)
+    assert "barn owl" in saved["vectorizer"].vocabulary_
+    np.testing.assert_allclose(saved["neighbors"].transform(X).toarray(), saved["graph"])
+    np.testing.assert_allclose(saved["map"].transform(X), saved["distances"])

@@ -31,12 +31,12 @@ def test_counts(fitted, other, vocabulary, dtype):
 
 
 def test_a_wide_template():
-    rows = np.random.default_rng(0).integers(300_000, size=(20, 2000))
+    rows = np.random.default_rng(0).integers(900_000, size=(8, 50_000))
     X = TemplateVectorizer().fit_transform([[f"{i:06}" for i in row] for row in rows])
     assert_canonical(X)
     used = np.unique(rows)
     np.testing.assert_array_equal(
-        X.toarray(), [np.bincount(r, minlength=300_000)[used] for r in rows]
+        X.toarray(), [np.bincount(r, minlength=900_000)[used] for r in rows]
     )
 
 

@@ -33,6 +33,7 @@ CASES = [
     ({"stop_words": ["new york"], **SKLEARN}, "New York is new", ["is", "new"]),
     ({"stop_words": "el", "stemmer": None}, "Δηλαδή είναι νερό", ["νερό"]),
     ({"stop_words": "fr", "language": "fr"}, "qu’il d'un l'arbre", ["arbre"]),
+    ({"stop_words": "ar", "language": "ar"}, "فِي مِنْ في كَتَبَ", ["كتب"]),
     # N-grams.
     (BIGRAMS, "running dogs", ["run dog"]),
     ({"stop_words": {"of"}, **BIGRAMS}, "cup of tea. Rain fell", ["rain fell"]),
@@ -87,6 +88,7 @@ CASES = [
     ({"language": "Brazilian"}, "meninas", ["menin"]),
     ({"language": "br"}, "meninas", ["meninas"]),
     ({"language": "bulgarian"}, "книгите", ["книгите"]),
+    ({}, "dogs " + "a" * 997 + "dogs", ["dog", "a" * 997 + "dogs"]),
     # A user's own way to split.
     ({"tokenizer": str.split}, "C++ DOGS a\0B \ud800", ["c++", "dog", "a\0b", "\ud800"]),
     ({"tokenizer": lambda text: iter(text.split(",")), **BIGRAMS}, "a,,b", ["a b"]),

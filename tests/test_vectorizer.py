@@ -1,13 +1,17 @@
 import pickle
+import re
 import tracemalloc
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import assert_same, five_steps, may_empty
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.utils import estimator_html_repr
 
 from sk_somtext import SomlibVectorizer, StemmingTokenizer
 
@@ -74,16 +78,39 @@ def test_it_takes_tokens_made_with_its_own_settings(texts):
     expected = vectorizer.fit_transform(texts)
     assert_same(vectorizer.fit_transform(tokens), expected)
     assert_same(clone(vectorizer).partial_fit(tokens).transform(tokens), expected)
-    with pytest.raises(
-        ValueError, match="made with stemmer='english', where this estimator has None"
-    ):
+    with pytest.raises(ValueError, match="made with stemmer='english', not None"):
         vectorizer.set_params(stemmer=None).fit(tokens)
 
 
-def test_tokens_of_another_function_are_refused():
-    tokens = StemmingTokenizer(stemmer=lambda word: word[:4]).transform(["a"])
+def cut(word, n, unused=None):
+    return word[:n]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (lambda word: word[:4], lambda word: word[:5]),
+        (lambda word: word[:4], lambda word: word[4:]),
+        (partial(cut, n=4, unused=object()), partial(cut, n=5)),
+    ],
+)
+def test_tokens_of_another_function_are_refused(one, other):
+    tokens = StemmingTokenizer(stemmer=one, stop_words=[]).transform(["house", "mouse"])
+    clone(SomlibVectorizer(stemmer=one, min_df=1)).fit(tokens)
     with pytest.raises(ValueError, match="made with stemmer"):
-        SomlibVectorizer(stemmer=lambda word: word[:5]).fit(tokens)
+        SomlibVectorizer(stemmer=other).fit(tokens)
+
+
+def test_a_stemmer_may_keep_state_and_sees_each_word_once():
+    calls = 0
+
+    def counting(word):
+        nonlocal calls
+        calls += 1
+        return word
+
+    SomlibVectorizer(stemmer=counting).partial_fit(["a b a"]).partial_fit(["b c"])
+    assert calls == 3
 
 
 @may_empty
@@ -107,6 +134,7 @@ def test_an_early_batch_may_leave_no_terms():
     model = SomlibVectorizer(min_df=2).partial_fit(["owl fox", "fox"])
     with pytest.raises(ValueError, match="left no terms"):
         model.transform(["owl"])
+    assert "SomlibVectorizer" in estimator_html_repr(model)
     assert list(model.partial_fit(["owl bee", "bee"]).vocabulary_) == ["bee", "fox", "owl"]
 
 
@@ -139,10 +167,31 @@ def test_it_warns_of_emptied_documents(method):
         getattr(SomlibVectorizer(), method)(["a", "a", "a", "b", "c"])
 
 
-def test_memory_follows_the_vocabulary(scipy_docs):
+def test_the_warning_of_a_stream_judges_by_all_of_it(monkeypatch):
+    monkeypatch.setattr("sk_somtext._stream.BATCH_SIZE", 1)
+    monkeypatch.setattr("sk_somtext._stream._SAMPLE_SIZE", 5000)
+    shared, rare = ["a b " * 50] * 4000, [f"w{i}" for i in range(4000)]
+    with pytest.warns(UserWarning, match=r"emptied (\d+) of a sample of") as caught:
+        SomlibVectorizer().fit(shared + rare)
+    emptied, size = map(int, re.findall(r"\d+", str(caught[0].message).replace(",", "")))
+    assert emptied / size == pytest.approx(0.5, abs=0.05)
+    SomlibVectorizer(max_df=1.0).fit(rare[:100] + shared)
+
+
+def test_looking_at_a_stream_changes_nothing():
+    model = SomlibVectorizer(min_df=1).partial_fit(["owl fox", "owl", "bee"])
+    assert len(model.vocabulary_) == 3
+    assert list(model.set_params(min_df=2).vocabulary_) == ["owl"]
+
+
+@pytest.mark.parametrize("container", [iter, pd.Series])
+def test_memory_follows_the_vocabulary(scipy_docs, container):
     def peak(repeats):
+        documents = container(
+            [line for text in scipy_docs.data for line in text.split("\n\n")] * repeats
+        )
         tracemalloc.start()
-        SomlibVectorizer().fit(text for _ in range(repeats) for text in scipy_docs.data)
+        SomlibVectorizer(min_df=1).fit(documents)
         _, highest = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return highest

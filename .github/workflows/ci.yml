@@ -17,7 +17,7 @@ jobs:
       matrix:
         include:
           - python: "3.11"
-            pins: scikit-learn==1.6.* numba==0.61.* numpy==1.26.* scipy==1.13.* pandas==2.2.*
+            pins: scikit-learn==1.6.* numba==0.61.* numpy==1.26.* scipy==1.13.* pandas==2.2.* pyarrow==17.*
           - python: "3.14"
             pins: ""
     steps:

@@ -53,6 +53,7 @@ def count_rows(
     counts: Array,
     bits: Array,
     summary: Array,
+    outline: Array,
     indices: Array,
     data: Array,
 ) -> None:
@@ -60,8 +61,9 @@ def count_rows(
 
     `ranks` maps a token to its position in the sorted `columns`, or to 0 to ignore it. A bitmap
     of the ranks seen yields them in order without sorting; `summary` has a bit for each word of
-    it. Both, and `counts`, start as zeros.
+    it, and `outline` one for each word of that. They, and `counts`, start as zeros.
     """
+    wide = len(summary) > 32
     at = 0
     for document in range(len(offsets) - 1):
         if offsets[document] == offsets[document + 1]:
@@ -71,19 +73,26 @@ def count_rows(
             counts[rank] += 1
             bits[rank >> u(6)] |= u(1) << (rank & u(63))
             summary[rank >> u(12)] |= u(1) << (rank >> u(6) & u(63))
+            if wide:
+                outline[rank >> u(18)] |= u(1) << (rank >> u(12) & u(63))
         bits[0] &= ~u(1)
-        for group in range(len(summary)):
-            words = summary[group]
-            summary[group] = 0
-            while words:
-                word = u(group * 64 + lowest_bit(words))
-                words &= words - u(1)
-                present = bits[word]
-                bits[word] = 0
-                while present:
-                    rank = word * u(64) + u(lowest_bit(present))
-                    present &= present - u(1)
-                    indices[u(at)] = columns[rank]
-                    data[u(at)] = counts[rank]
-                    counts[rank] = 0
-                    at += 1
+        for part in range(len(outline)):
+            groups = outline[part] if wide else (u(1) << u(len(summary))) - u(1)
+            outline[part] = 0
+            while groups:
+                group = part * 64 + lowest_bit(groups)
+                groups &= groups - u(1)
+                words = summary[group]
+                summary[group] = 0
+                while words:
+                    word = u(group * 64 + lowest_bit(words))
+                    words &= words - u(1)
+                    present = bits[word]
+                    bits[word] = 0
+                    while present:
+                        rank = word * u(64) + u(lowest_bit(present))
+                        present &= present - u(1)
+                        indices[u(at)] = columns[rank]
+                        data[u(at)] = counts[rank]
+                        counts[rank] = 0
+                        at += 1

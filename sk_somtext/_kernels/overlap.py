@@ -27,7 +27,8 @@ def overlap(metric: int, x: float, y: float) -> float:
 @inlined
 def _distance(metric: int, shared: float, size: float, other_size: float) -> float:
     whole = math.sqrt(size * other_size) if metric == COSINE else size + other_size - shared
-    distance = 1 - shared / whole if whole > 0 else 1.0
+    # Rounded once, 3 of 10 is exactly 0.3 and so within that radius; 1 - 7 / 10 is not.
+    distance = (whole - shared) / whole if whole > 0 else 1.0
     return 0.0 if distance < 0 else 2.0 if distance > 2 else distance
 
 

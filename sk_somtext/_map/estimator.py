@@ -223,11 +223,12 @@ def _distances(cosines: Array) -> Array:
 def _empty_codebook(rows: Rows, shape: tuple[int, int]) -> Array:
     n_terms, dtype = rows.matrix.shape[1], rows.matrix.dtype
     size = shape[0] * shape[1] * n_terms * dtype.itemsize
-    if size > MAX_CODEBOOK_BYTES or max(shape) > MAX_SIDE:
+    if size > MAX_CODEBOOK_BYTES:
         raise ValueError(
             f"A map of shape {shape} over {n_terms:,} terms needs a codebook of "
-            f"{size / 2**30:,.1f} GiB. The limits are {MAX_CODEBOOK_BYTES >> 30} GiB, and "
-            f"{MAX_SIDE:,} units a side. Use a smaller shape, fewer terms (max_features or "
-            "min_df), or dtype=np.float32."
+            f"{size / 2**30:,.1f} GiB, and the limit is {MAX_CODEBOOK_BYTES >> 30} GiB. Use a "
+            "smaller shape, fewer terms (max_features or min_df), or dtype=np.float32."
         )
+    if max(shape) > MAX_SIDE:
+        raise ValueError(f"A map can have {MAX_SIDE:,} units a side; got shape {shape}.")
     return aligned_empty(n_terms, shape[0] * shape[1], dtype)

@@ -96,7 +96,8 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
         matrix = with_data(matrix, matrix.data.copy())
         engine = _make_engine(matrix, self.metric)
         record_input(self, X)
-        self._matrix, self._engine, self.effective_metric_ = matrix, engine, self.metric
+        self._rows = [matrix.data, matrix.indices, matrix.indptr]  # saved as plain arrays
+        self._engine, self.effective_metric_ = engine, self.metric
         self.n_samples_fit_ = self._n_features_out = matrix.shape[0]
         return self
 
@@ -199,12 +200,13 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
         """
         if self.n_neighbors is None:
             return self.radius_neighbors_graph(X, mode="distance", sort_results=True)
-        return self.kneighbors_graph(X, self.n_neighbors + 1, mode="distance")
+        return self.kneighbors_graph(X, int(self.n_neighbors) + 1, mode="distance")
 
     def _nearest(self, X: Any, n_neighbors: int | None) -> tuple[Hits, int]:
         self._check_fitted()
         k: Any = self.n_neighbors if n_neighbors is None else n_neighbors
         check_integer("n_neighbors", k, 1)
+        k = int(k)
         if k + (X is None) > self.n_samples_fit_:
             raise ValueError(
                 f"Cannot find {k} neighbours with n_samples_fit = {self.n_samples_fit_}. Lower "
@@ -231,13 +233,15 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
 
     def _search(self, X: Any, k: int, radius: float, choose: _Chooser) -> Hits:
         if self._engine is None:
-            self._engine = _make_engine(self._matrix, self.effective_metric_)
+            data, indices, indptr = self._rows
+            matrix = make_csr(data, indices, indptr, self.n_features_in_)
+            self._engine = _make_engine(matrix, self.effective_metric_)
         engine: Any = self._engine
         queries = engine.own if X is None else engine.prepare(X)
         if X is not None:
             check_columns(self, X, queries.matrix)
         n = queries.matrix.shape[0]
-        dtype = np.result_type(queries.matrix.dtype, self._matrix.dtype)
+        dtype = np.result_type(queries.matrix.dtype, self._rows[0].dtype)
 
         def search_block(start: int) -> list[tuple[Array, Array, Array]]:
             parts = []

@@ -149,7 +149,7 @@ class Analyzer:
         if self.settings.min_length > 1:
             kept &= np.fromiter(map(len, forms.tolist()), np.int64) >= self.settings.min_length
         if self._stop_list:
-            kept &= self._stop_list.words.find(forms) < 0
+            kept &= ~self._stop_list.holds(forms)
         if self.settings.stemmer is None:  # the forms are the terms
             own_ids = np.arange(len(self._forms) - len(forms), len(self._forms), dtype=np.int32)
             return np.where(kept, own_ids, GAP)

@@ -85,4 +85,4 @@ def read_chunks(X: Any, encoding: str, verbose: bool) -> Iterator[Chunk]:
         raise WrongKindError(f"These documents are tokenised already. {STEP_ORDER}")
     documents = iterate_column(X, "documents")
     chunks = _chunks(documents, encoding)
-    return _with_progress(chunks, length_hint(documents)) if verbose else chunks
+    return _with_progress(chunks, length_hint(X)) if verbose else chunks

@@ -10,7 +10,7 @@ from .._corpus import TokenizedCorpus
 from .._kernels import ngrams as kernels
 from .._kernels.jit import Array
 from .._kernels.strings import PADDING, copy_spans
-from .._strings import StringIndex, StringTable, offsets_of
+from .._strings import StringIndex, StringTable, check_term_count, offsets_of
 from .._threads import row_blocks
 
 GAP = -1
@@ -43,6 +43,7 @@ def _number_pairs(
     for start, stop in row_blocks(offsets):
         spans = offsets[start : stop + 1]
         n = kernels.number_buckets(buckets, spans, latest, n, sizes[start:], rights)
+        check_term_count(n)
     for block in blocks:
         kernels.gather_pairs(left[block], right[block], offsets, buckets, out[block])
     return np.repeat(np.arange(n_left), sizes), rights[:n].astype(np.int64)
@@ -95,6 +96,7 @@ def form_ngrams(stems: TokenizedCorpus, low: int, high: int) -> TokenizedCorpus:
     shifts = offsets_of([len(table) for table in tables[:-1]])
     table = StringTable.concatenate(tables)
     del tables
+    check_term_count(len(table))
     ids = np.empty(sum(np.count_nonzero(layer >= 0) for layer in layers) + 1, np.int32)
     offsets = np.zeros(len(stems) + 1, np.int64)
     at = 0

@@ -1,11 +1,12 @@
 """The tokenizer's parameters, checked and resolved."""
 
 import codecs
+import dis
 import hashlib
 import re
 from collections.abc import Callable, Iterable
-from functools import partial
-from types import CodeType
+from functools import lru_cache, partial
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from .._checks import (
@@ -13,6 +14,7 @@ from .._checks import (
     check_integer,
     check_n_jobs,
     check_strings,
+    import_extra,
     is_integer,
     lasting,
 )
@@ -68,7 +70,7 @@ class Settings(NamedTuple):
         """Give the settings as plain data, which is equal wherever the terms are."""
         described = self._asdict()
         if isinstance(self.stop_words, frozenset):
-            described["stop_words"] = tuple(sorted(self.stop_words))
+            described["stop_words"] = _in_order(self.stop_words)
         if self.token_pattern is not None:
             flags = self.token_pattern.flags & ~re.UNICODE
             described["token_pattern"] = self.token_pattern.pattern + (f" {flags}" if flags else "")
@@ -81,17 +83,45 @@ class Settings(NamedTuple):
 def _describe_function(function: Any) -> str:
     """Name a function in a way that survives copying and pickling, and tells lambdas apart."""
     if isinstance(function, partial):
-        return f"{_describe_function(function.func)} {function.args} {function.keywords}"
+        plain = _plain([*function.args, *function.keywords.values()])
+        return f"{_describe_function(function.func)} {plain}"
     name = getattr(function, "__qualname__", type(function).__qualname__)
     if isinstance(owner := getattr(function, "__self__", None), re.Pattern):
         return f"{name} {owner.pattern}"
-    if (code := getattr(function, "__code__", None)) is None:
+    if "<" not in name or not isinstance(function, FunctionType):
         return name
-    constants = [c for c in code.co_consts if not isinstance(c, CodeType | frozenset)]
-    cells = [cell.cell_contents for cell in function.__closure__ or ()]
-    bound = [v for v in (*cells, *(function.__defaults__ or ())) if isinstance(v, str | int)]
-    body = ascii((code.co_names, constants, bound)).encode()
+    # Lambdas and local functions share names. What a function assigns to is state, not settings.
+    code = function.__code__
+    cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
+    fixed = [cell.cell_contents for variable, cell in cells if variable not in _assigned(code)]
+    values = _plain([*code.co_consts, *fixed, *(function.__defaults__ or ())])
+    body = code.co_code + ascii((code.co_names, values)).encode()
     return f"{name} {hashlib.sha256(body).hexdigest()[:8]}"
+
+
+def _plain(values: list[Any]) -> list[Any]:
+    return [value for value in values if isinstance(value, str | int | float | slice)]
+
+
+@lru_cache(maxsize=16)
+def _assigned(code: CodeType) -> set[str]:
+    return {step.argval for step in dis.get_instructions(code) if step.opname == "STORE_DEREF"}
+
+
+@lru_cache(maxsize=16)
+def _in_order(words: frozenset[str]) -> tuple[str, ...]:
+    return tuple(sorted(words))
+
+
+def check_same(theirs: Any, ours: Any, whose: str, remedy: str) -> None:
+    """Require two descriptions of settings to agree, if both are known."""
+    if theirs and ours and theirs != ours:
+        differences = "; ".join(
+            f"{name}={theirs[name]!r:.80}, not {ours[name]!r:.80}"
+            for name in theirs
+            if theirs[name] != ours[name]
+        )
+        raise ValueError(f"{whose} with {differences}. {remedy}")
 
 
 def _check_ngram_range(value: Any) -> tuple[int, int]:
@@ -124,7 +154,10 @@ def check_settings(estimator: Any) -> Settings:
     if isinstance(stop_words, str):
         stop_words = language_name(stop_words, "stop_words")
     elif stop_words is not None:
-        stop_words = frozenset(check_strings("stop_words", stop_words))
+        stop_words = frozenset(check_strings("stop_words", stop_words)) or None
+    algorithm = choose_algorithm(estimator.stemmer, language)
+    if algorithm == "lancaster":
+        import_extra("nltk.stem", "lancaster")
     check_flag("lowercase", estimator.lowercase)
     check_flag("strip_accents", estimator.strip_accents)
     check_integer("min_length", estimator.min_length, 1)
@@ -147,7 +180,7 @@ def check_settings(estimator: Any) -> Settings:
         ) from None
     return Settings(
         language,
-        choose_algorithm(estimator.stemmer, language),
+        algorithm,
         stop_words,
         _check_ngram_range(estimator.ngram_range),
         bool(estimator.lowercase),

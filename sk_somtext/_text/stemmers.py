@@ -8,12 +8,15 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+import numpy as np
 import snowballstemmer
 
 from .._checks import check_choice, import_extra
 from .._strings import StringTable
 
 STEMMERS = ("auto", "snowball", "porter", "lancaster", "somlib", None)
+# In bytes. Some of Snowball's algorithms take quadratic time, and no real word is as long.
+LONGEST_WORD = 1000
 _ENGLISH = ("english", "earlymodernenglish", "porter", "lancaster", "somlib")
 _SOMLIB_SUFFIX = re.compile(r"(?<=[^\0]{3})(?:ing|ed|s)(?=\0)")
 
@@ -91,7 +94,12 @@ def _without_possessives(text: str) -> str:
 
 
 def stem(algorithm: Algorithm, words: StringTable) -> StringTable:
-    """Stem non-empty words. One that would vanish stays whole."""
+    """Stem words. One that would vanish, or is absurdly long, stays whole."""
+    too_long = words.sizes() > LONGEST_WORD
+    if too_long.any() and not callable(algorithm):
+        blanked = StringTable.concatenate([words, StringTable.from_list([""])])
+        short = blanked.take(np.where(too_long, len(words), np.arange(len(words))))
+        return stem(algorithm, short).fill_empty(words)
     bare = words.apply(_without_possessives) if algorithm in _ENGLISH else words
     if algorithm == "somlib":
         stems = bare.apply(lambda text: _SOMLIB_SUFFIX.sub("", text))

@@ -1,7 +1,8 @@
 """Stop words, split and normalised as the text is."""
 
+import re
 from collections.abc import Hashable
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -12,6 +13,10 @@ from .._strings import StringIndex, StringTable, offsets_of
 from .settings import Settings
 from .stop_lists import entries_of
 from .words import are_pairs
+
+# Arabic and Hebrew write a word with or without its vowels, and lists have it without.
+_ABJAD_LETTER = re.compile("[\u05d0-\u05ea\u0621-\u064a]")
+_VOWEL_POINTS = re.compile("[\u05b0-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670]")
 
 
 class Phrases:
@@ -59,6 +64,14 @@ class StopList:
                 words.update(found)
         self.words = StringTable.from_list(sorted(words))
         self.phrases = Phrases(phrases) if phrases else None
+        self._is_abjad = bool(_ABJAD_LETTER.search(self.words.text()))
+
+    def holds(self, forms: StringTable) -> Array:
+        """Tell which normal forms are single stop words."""
+        found = self.words.find(forms) >= 0
+        if self._is_abjad:
+            found |= self.words.find(forms.apply(partial(_VOWEL_POINTS.sub, ""))) >= 0
+        return found
 
 
 def _phrase(entry: list[str]) -> tuple[str, ...]:

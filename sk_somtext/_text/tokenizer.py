@@ -16,7 +16,7 @@ from .._stream import count_chunks
 from .analyzer import Analyzer
 from .documents import read_chunks
 from .languages import language_name
-from .settings import check_settings
+from .settings import check_same, check_settings
 from .stemmers import choose_algorithm, installed_version, package_of
 from .stop_words import stop_list
 
@@ -29,10 +29,15 @@ class Tokenizing(TextTransformer):
         return analyzer.analyse(read_chunks(X, self.encoding, self.verbose))
 
     def _count(self, X: Any) -> tuple[TermStatistics, TokenizedCorpus]:
-        """Count all terms, a batch at a time. Also gives the tokens of the first batch."""
+        """Count all terms, a batch at a time. Also gives the tokens of a sample."""
         analyzer, tally = Analyzer(check_settings(self), self.n_jobs), Tally()
         sample = count_chunks(read_chunks(X, self.encoding, self.verbose), analyzer, tally)
         return tally.statistics(), sample
+
+    def _check_tokens(self, corpus: TokenizedCorpus) -> None:
+        remedy = "Give both estimators the same settings, or pass the text itself."
+        ours = check_settings(self).describe()
+        check_same(corpus._settings, ours, "This TokenizedCorpus was made", remedy)
 
     def _forget_stemmer(self) -> None:
         """Let the installed stemmer count as the one that the model was fitted with."""

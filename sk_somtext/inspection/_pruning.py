@@ -11,7 +11,7 @@ from .._base import public
 from .._checks import check_some_documents, import_extra
 from .._corpus import TokenizedCorpus
 from .._kernels.jit import Array
-from .._models import analyse, kept_terms, selection_of, tokenizer_input
+from .._models import analyse, kept_terms, selections_of, tokenizer_input
 from .._selection import Selection, bounds_as_counts, check_bound, df_ranks
 from .._statistics import TermStatistics, count_terms
 from .._strings import offsets_of
@@ -66,11 +66,14 @@ def report_and_bounds(model: Any, documents: Any) -> tuple[Any, tuple[int, int] 
     terms = seen + seen._take(np.arange(0))._over(kept)  # with the model's terms that are absent
     terms.n_documents, df = n, terms.df
     status = np.full(len(terms), "unseen", object)
-    selection, bounds = selection_of(model), None
-    if selection is not None:
-        low, high = bounds = bounds_as_counts(selection.min_df, selection.max_df, n)
-        status[(df >= low) & (df <= high)] = "over_limit"
-        status[_best_inside(selection, terms, low, high)] = "unseen"
+    selections, bounds = selections_of(model), None
+    if selections:
+        lows, highs = zip(
+            *(bounds_as_counts(s.min_df, s.max_df, n) for s in selections), strict=True
+        )
+        low, high = bounds = max(lows), min(highs)
+        for selection in selections:
+            status[_over_limit(selection, terms)] = "over_limit"
         status[df > high], status[df < low] = "too_common", "too_rare"
     status[kept.find(terms._table) >= 0] = "kept"
     columns = {
@@ -79,17 +82,19 @@ def report_and_bounds(model: Any, documents: Any) -> tuple[Any, tuple[int, int] 
         "df": df,
         "share": df / n,
         "rank": df_ranks(df),
-        "score": df if selection is None else selection.scores(df, terms.tf_total),
+        "score": selections[-1].scores(df, terms.tf_total) if selections else df,
         "status": status,
     }
     order = np.argsort(-df, kind="stable")
     return pandas.DataFrame({name: values[order] for name, values in columns.items()}), bounds
 
 
-def _best_inside(selection: Selection, terms: TermStatistics, low: int, high: int) -> Array:
-    if not np.any((terms.df >= max(low, 1)) & (terms.df <= high)):
-        return np.arange(0)
-    return replace(selection, keep=[]).choose_terms(terms)
+def _over_limit(selection: Selection, terms: TermStatistics) -> Array:
+    low, high = bounds_as_counts(selection.min_df, selection.max_df, terms.n_documents)
+    inside = (terms.df >= max(low, 1)) & (terms.df <= high)
+    if inside.any():
+        inside[replace(selection, keep=[]).choose_terms(terms)] = False
+    return inside
 
 
 @public("sk_somtext.inspection")
@@ -127,11 +132,13 @@ def pruning_table(documents: Any, min_df: Any = 3, max_df: Any = 0.9) -> "pandas
     n = len(tokens)
     check_some_documents(n)
     low, high = np.array([bounds_as_counts(*pair, n) for pair in pairs]).T
-    # The thresholds cut the range of df into bins, and each pair keeps bins first to last - 1.
-    cuts = np.unique([0, 1, *low, *(high + 1)])
-    first: Any = cuts.searchsorted(np.maximum(low, 1))
-    last = np.maximum(cuts.searchsorted(high + 1), first)
     statistics = count_terms(tokens)
+    # The thresholds cut the df that occur into bins, and each pair keeps bins first to last - 1.
+    levels = np.unique(np.append(statistics.df.astype(np.int64), [0, n + 1]))
+    low, above = (levels[levels.searchsorted(np.clip(x, 1, n + 1))] for x in (low, high + 1))
+    cuts = np.unique([0, *levels[1:2], *low, *above])
+    first: Any = cuts.searchsorted(low)
+    last = np.maximum(cuts.searchsorted(above), first)
     bins = (cuts.searchsorted(statistics.df.astype(np.int64), "right") - 1).astype(np.int32)
     n_terms, n_tokens = (
         offsets_of(np.bincount(bins, weights, len(cuts)).astype(np.int64))

@@ -84,7 +84,7 @@ def unit_labels(model: Any, documents: Any, n: int = 3) -> "pandas.DataFrame":
     pandas.DataFrame
         ``unit``, ``row``, ``column``, ``term``, ``word`` and ``weight``, by unit and falling
         weight. The weight is the term's mean in the unit, less its mean in the collection, times
-        its evenness: the squared mean over the mean square. Units with no documents have no rows.
+        its evenness: the squared mean over the mean square. Empty documents do not count.
 
     Examples
     --------
@@ -100,19 +100,21 @@ def unit_labels(model: Any, documents: Any, n: int = 3) -> "pandas.DataFrame":
 
 
 def labels_and_units(model: Any, documents: Any, n: int) -> tuple[Any, Array]:
-    """Give the table of unit labels, and each document's unit."""
+    """Give the table of unit labels, and each document's unit, or -1 for an empty one."""
     pandas = import_extra("pandas", "notebook")
     height, width = map_of(model).shape_
     documents, X = _vectors(model, documents, n)
-    units = units_of(model, X)
+    filled = np.diff(X.indptr) > 0  # empty documents land on unit 0, but say nothing of it
+    every_unit = np.where(filled, units_of(model, X), -1)
+    X, units = X[filled], every_unit[filled]
     sums = sum_by_group(X, units, height * width).tocoo()
     squares = sum_by_group(X.power(2), units, height * width)
     size = np.bincount(units)[sums.row]
     evenness = sums.data**2 / (size * squares[sums.row, sums.col]) if sums.nnz else 0
-    usual = np.bincount(sums.col, sums.data)[sums.col] / len(units) * (size < len(units))
+    usual = np.bincount(sums.col, sums.data)[sums.col] / max(len(units), 1) * (size < len(units))
     rows, columns = _best(model, documents, sums, (sums.data / size - usual) * evenness, n)
     places = {"unit": rows, "row": rows // width, "column": rows % width}
-    return pandas.DataFrame({**places, **columns}), units
+    return pandas.DataFrame({**places, **columns}), every_unit
 
 
 def _vectors(model: Any, documents: Any, n: int) -> tuple[Any, Matrix]:

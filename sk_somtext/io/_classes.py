@@ -37,13 +37,18 @@ def _with_header(reader: Reader) -> tuple[list[str], list[int], list[str]]:
 def _without_header(reader: Reader) -> tuple[list[str], list[int], list[str]]:
     labels = []
     class_of: dict[str, str] = {}
-    n_fields = 0
+    n_fields, first_line = 0, reader.line + 1
     for row, text in enumerate(reader.lines()):
         fields = [field.strip(" ") for field in text.split("\t") if field]
         n_fields = n_fields or min(len(fields), 2)
         if len(fields) != n_fields or "\0" in text:
             expected = "a label, a tab and a class" if n_fields == 2 else "just a class"
             raise reader.error(f"expected {expected}, but found {text[:40]!r}.")
+        if n_fields == 1 and reader.line != first_line + row:
+            raise reader.error(
+                "a blank line stands above, so the documents' numbers are in doubt. "
+                "Give each document a class."
+            )
         labels.append(fields[0] if n_fields == 2 else str(row))
         class_of.setdefault(labels[-1], fields[-1])
     if not class_of:
@@ -114,6 +119,7 @@ def write_classes(path: FilePath, labels: Any, target: Any, target_names: Any = 
     if target.ndim != 1:
         raise ValueError(f"target must hold one class for each document; got shape {target.shape}.")
     if target_names is None:
+        as_texts("class", target)
         target_names, target = np.unique(target, return_inverse=True)
     labels, names = as_texts("label", labels, len(target)), as_texts("class name", target_names)
     if len(target) and not (

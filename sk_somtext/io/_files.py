@@ -12,7 +12,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
+import numpy as np
+
 from .._checks import WrongKindError
+from .._columns import is_missing
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -157,8 +160,14 @@ _UNWRITABLE = re.compile(r"^[\s\ufeff]|\s$|^$|[\x00-\x1f\x85\u2028\u2029\ud800-\
 
 def as_texts(what: str, values: Any, n: int | None = None) -> list[str]:
     """Give labels or terms as text, and refuse those that would not read back as they are."""
-    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+    if isinstance(values, str | bytes | set | frozenset) or not isinstance(values, Iterable):
         raise WrongKindError(f"Give a list with one {what} for each row, not {values!r:.80}.")
+    values = list(values)
+    for value in values:
+        if type(value) is not str and (
+            is_missing(value) or isinstance(value, bytes | np.ndarray | list)
+        ):
+            raise WrongKindError(f"A {what} must be a text or a number, not {value!r:.80}.")
     texts = list(map(str, values))
     if n is not None and len(texts) != n:
         raise ValueError(f"There are {len(texts):,} {what}s for {n:,} rows. Give one each.")

@@ -35,11 +35,15 @@ def _grid_shape(reader: Reader) -> tuple[int, int]:
 def _read_weights(path: FilePath, encoding: str) -> tuple[tuple[int, int], Array]:
     with reading(path, encoding) as reader:
         shape, width = _grid_shape(reader), vector_width(reader)
-        blocks = [
-            make_csr(values, columns, offsets_of(sizes), width).toarray()
-            for values, columns, sizes, _ in read_chunks(reader, width, False, False)
-        ]
-        reader.check_count(sum(map(len, blocks)), shape[0] * shape[1], "units")
+        blocks, names = [], []
+        for values, columns, sizes, labels in read_chunks(reader, width, False, False):
+            blocks.append(make_csr(values, columns, offsets_of(sizes), width).toarray())
+            names += labels
+        reader.check_count(len(names), shape[0] * shape[1], "units")
+        if any(names) and not names[-1]:
+            raise reader.error(
+                "the last unit has no name, as the others do. The file is cut short."
+            )
     return shape, np.concatenate(blocks)
 
 
@@ -82,10 +86,13 @@ def _read_units(path: FilePath, encoding: str, shape: tuple[int, int] | None) ->
                 raise reader.error("the unit above has no position of its own inside the map.")
             seen.add((row, column))
             mapped = unit.get("$MAPPED_VECS", [])
-            far = unit.get("$MAPPED_VECS_DIST", [np.nan] * len(mapped))
+            # Old files give no distances. If earlier units had them, the file is cut short.
+            measured = distances and not np.isnan(distances[0])
+            far = unit.get("$MAPPED_VECS_DIST", [] if measured else [np.nan] * len(mapped))
             if not len(mapped) == len(far) == unit.get("$NR_VEC_MAPPED"):
                 raise reader.error(
-                    "the unit above does not list as many documents as $NR_VEC_MAPPED says."
+                    "the unit above does not list as many documents and distances as "
+                    "$NR_VEC_MAPPED says."
                 )
             labels += mapped
             units += [row * width + column] * len(mapped)
@@ -196,6 +203,8 @@ def write_map(path: FilePath, model: Any, X: Any = None, labels: Any = None) -> 
         for unit, values in enumerate(codebook)
     )
     stem, _, gz = _parts(path)
+    if not os.path.basename(stem):
+        raise ValueError(f"path must name the map, as in 'folder/map.wgt'; got {path!r}.")
     write_files(
         (f"{stem}.wgt{gz}", chain(lines, weights)),
         (f"{stem}.unit{gz}", _unit_lines(som.shape_, labels, units, distances)),

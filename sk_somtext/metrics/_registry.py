@@ -174,6 +174,8 @@ def register_metric(name: str, pairwise: Callable[..., Any], true_metric: bool =
     check_flag("true_metric", true_metric)
     # A module's function pickles by name alone, so its code is added, for when it is reloaded.
     definition = cloudpickle.dumps((pairwise, getattr(pairwise, "__code__", None)))
+    if getattr(pairwise, "__module__", None) == "__main__":
+        pairwise, _ = pickle.loads(definition)  # a copy, whose globals no later cell can change
     return Metric._of(name, pairwise, bool(true_metric), hashlib.sha256(definition).hexdigest())
 
 

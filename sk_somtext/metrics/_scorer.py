@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from .._base import public
+from .._corpus import TokenizedCorpus, positions
 from .._kernels.jit import Array
 from .._matrices import Matrix, sum_by_group
 from .._models import analyse, apply_steps, steps_of, tokenizer_input
@@ -62,11 +63,22 @@ def cluster_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     else:
         labels = clone(clusterer).fit_predict(_own_features(steps, clusterer, X))
     labels = np.asarray(labels)
-    tokens = analyse(*tokenizer_input(estimator, X), ngram_range=(1, 1))
+    tokens = _all_stems(estimator, X)
     if len(np.unique(labels[labels >= 0])) < 2 or not len(tokens._ids):
         return WORST
-    tokens = tokens._of(tokens._ids, tokens._offsets, tokens._table)  # whatever their settings
     return mean_silhouette(SomlibVectorizer(min_df=1, max_df=1.0).fit_transform(tokens), labels)
+
+
+def _all_stems(estimator: Any, X: Any) -> TokenizedCorpus:
+    """Give the single stems, none dropped, as far as tokens still hold them."""
+    source = tokenizer_input(estimator, X)
+    tokens = analyse(*source, ngram_range=(1, 1), stop_words=None, min_length=1)
+    low, high = tokens.settings["ngram_range"] if tokens.settings else (1, 1)
+    if low == 1 < high:
+        single = [i for i, term in enumerate(tokens._table.tolist()) if " " not in term]
+        chosen = np.array(single, np.int64)
+        tokens = tokens._remap(positions(chosen, len(tokens._table)), tokens._table.take(chosen))
+    return tokens._of(tokens._ids, tokens._offsets, tokens._table)  # to suit any vectorizer
 
 
 def _own_features(steps: list[Any], clusterer: Any, X: Any) -> Any:

@@ -37,7 +37,7 @@ def _colour_by_class(ax: Any, units: Array, classes: Any, shape: tuple[int, int]
     if len(names) > len(palette):
         palette = plt.colormaps["turbo"](np.linspace(0.05, 0.95, len(names)))
     votes = np.zeros((shape[0] * shape[1], len(names)))
-    np.add.at(votes, (units, codes), 1)
+    np.add.at(votes, (units[units >= 0], codes[units >= 0]), 1)
     palette = 0.25 + 0.75 * palette[: len(names), :3]  # paler, under black text
     colours = np.where(votes.any(axis=1, keepdims=True), palette[votes.argmax(axis=1)], 1)
     draw_cells(ax, colours.reshape(*shape, 3))
@@ -89,7 +89,7 @@ def plot_map(
     som = map_of(model)
     table, units = labels_and_units(model, documents, n_words)
     height, width = som.shape_
-    ax = axes(ax, 1.8 + 0.88 * width, max(0.8 + 0.17 * (n_words + 1) * height, 2.8))
+    ax = axes(ax, max(1.8 + 0.88 * width, 6), max(0.8 + 0.17 * (n_words + 1) * height, 2.8))
     if classes is None:
         distances = neighbour_distances(som)
         shades = pyplot().colormaps["YlGnBu"](np.linspace(0, 0.55, 256))
@@ -100,7 +100,9 @@ def plot_map(
     else:
         colours = _colour_by_class(ax, units, classes, som.shape_)
     ax.set(xticks=range(width), yticks=range(height), xlabel="Column", ylabel="Row")
-    ax.set_title(f"{len(units):,} documents on a {height} x {width} map")
+    n_empty = np.count_nonzero(units < 0)
+    note = f"\n({n_empty:,} more are empty)" if n_empty else ""
+    ax.set_title(f"{len(units) - n_empty:,} documents on a {height} x {width} map{note}")
 
     def write(unit: int, line: int, text: str, **style: Any) -> Any:
         y = unit // width - 0.5 + (line + 0.7) / (n_words + 1.3)
@@ -112,7 +114,7 @@ def plot_map(
         write(unit, line, shortened(word, 14), size=8.5, weight="normal" if line else "bold")
         for unit, line, word in words
     ]
-    occupied = zip(*np.unique(units, return_counts=True), strict=True)
+    occupied = zip(*np.unique(units[units >= 0], return_counts=True), strict=True)
     texts += [write(unit, n_words, f"({n:,})", size=7, alpha=0.7) for unit, n in occupied]
     fit_to_cells(ax, texts, lines=n_words + 1.3)
     return ax

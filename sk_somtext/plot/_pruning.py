@@ -70,7 +70,7 @@ def plot_pruning(model: Any, documents: Any, *, ax: Any = None) -> Any:
     ax.set_title(f"{np.count_nonzero(status == 'kept'):,} of {len(df):,} terms kept")
     ax.spines[["top", "right"]].set_visible(False)
     taken = _draw_bounds(ax, *bounds) if bounds else []
-    taken.append(ax.legend(loc="center left", frameon=False, markerscale=2))
+    taken.append(ax.legend(loc="center left", framealpha=1, markerscale=2))
     _mark_words(ax, report.word.to_numpy(), df, taken)
     return ax
 

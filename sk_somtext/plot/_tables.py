@@ -20,7 +20,7 @@ def _searched_levels(results: dict[str, Any], name: str) -> tuple[list[str], lis
     # The count 1 and the share 1.0 are equal in Python, but not as thresholds.
     keys = [(0, 0) if v is None else (1 + is_integer(v), v) for v in found]
     levels = sorted(set(keys))
-    words = ["not searched", "{:.3}", "{:,}"]
+    words = ["not searched", "{:.5}", "{:,}"]
     labels = [words[kind].format(float(v) if kind == 1 else v) for kind, v in levels]
     return labels, [levels.index(key) for key in keys]
 
@@ -29,8 +29,8 @@ def _searched_levels(results: dict[str, Any], name: str) -> tuple[list[str], lis
 def plot_threshold_search(search: Any, *, metric: str | None = None, ax: Any = None) -> Any:
     """Draw a search's mean scores over ``min_df`` and ``max_df``, and mark the best.
 
-    Where other parameters vary too, a cell shows the best of them. In a halving search it shows the
-    last round that the pair reached.
+    Where other parameters vary too, a cell shows the best of them. In a halving search, only the
+    pairs that reached the last round have a score.
 
     Parameters
     ----------
@@ -71,9 +71,11 @@ def plot_threshold_search(search: Any, *, metric: str | None = None, ax: Any = N
     scores = np.asarray(results[f"mean_test_{metric}"], float)
     rounds = results.get("iter", np.zeros(len(scores)))
     order = np.lexsort((-np.arange(len(scores)), np.nan_to_num(scores, nan=-np.inf), rounds))
-    cells = {(rows[i], columns[i]): scores[i] for i in order}
+    cells = {(rows[i], columns[i]): i for i in order}
+    # Scores from the smaller samples of earlier rounds do not compare, so they get no colour.
+    early = np.less(rounds, max(rounds))
     grid = np.full((len(lows), len(highs)), np.nan)
-    grid[tuple(zip(*cells, strict=True))] = list(cells.values())
+    grid[tuple(zip(*cells, strict=True))] = np.where(early, np.nan, scores)[list(cells.values())]
 
     ax = axes(ax, min(3 + 0.9 * len(highs), 12), min(1.8 + 0.55 * len(lows), 9))
     mesh = draw_cells(ax, grid, cmap="viridis")
@@ -91,13 +93,15 @@ def plot_threshold_search(search: Any, *, metric: str | None = None, ax: Any = N
     )
     ax.set(xlabel="max_df", ylabel="min_df")
     ax.set_title(f"Best: {scores[best]:.4g}\nat min_df {lows[row]}, max_df {highs[column]}")
-    texts = [
-        ax.text(
-            x, y, "failed" if np.isnan(score) else f"{score:.3f}", ha="center", va="center",
-            color="black" if np.isnan(score) else ink_on(mesh.to_rgba(score)),
+    texts = []
+    for (y, x), i in cells.items() if max(grid.shape) <= _MOST_TICKS else ():
+        text = (
+            f"out in round {rounds[i] + 1}"
+            if early[i]
+            else f"{scores[i]:.3f}".replace("nan", "failed")
         )
-        for (y, x), score in (cells.items() if max(grid.shape) <= _MOST_TICKS else ())
-    ]  # fmt: skip
+        ink = "0.4" if np.isnan(grid[y, x]) else ink_on(mesh.to_rgba(scores[i]))
+        texts.append(ax.text(x, y, text, ha="center", va="center", color=ink))
     fit_to_cells(ax, texts, lines=1)
     return ax
 
