@@ -33,6 +33,7 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.metrics import pairwise
+from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
@@ -228,6 +229,11 @@ def looking(documents, folder):
     labels, path = model.predict(documents), Path(folder, "file")
     table = inspection.top_terms(model, documents, labels)
 
+    grid = {"somlibvectorizer__min_df": [0, 1]}
+    whole = [(np.arange(len(documents)),) * 2]
+    search = GridSearchCV(model, grid, scoring=metrics.cluster_scorer, cv=whole, refit=False)
+    search.fit(documents)
+
     def draw(function, *arguments):
         function(*arguments).figure.savefig(io.BytesIO(), format="raw")
         plt.close()
@@ -239,6 +245,7 @@ def looking(documents, folder):
     yield "`cluster_scorer`", lambda: metrics.cluster_scorer(model, documents)
     yield "`plot_pruning`", lambda: draw(plot.plot_pruning, model, documents)
     yield "`plot_top_terms`", lambda: draw(plot.plot_top_terms, table)
+    yield "`plot_threshold_search`", lambda: draw(plot.plot_threshold_search, search)
     yield "`plot_map`", lambda: draw(plot.plot_map, model, documents)
     yield "`write_template`", lambda: somlib.write_template(path, model[0].statistics_)
     yield "`read_template`", lambda: somlib.read_template(path)

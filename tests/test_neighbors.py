@@ -104,6 +104,7 @@ def test_graphs_feed_precomputed_estimators(X, scipy_docs):
     assert np.isfinite(make_pipeline(SparseNeighbors(16), embedding).fit_transform(X[::20])).all()
 
 
+@pytest.mark.filterwarnings("ignore:Precomputed sparse")  # older DBSCANs unsort their own copy
 @pytest.mark.parametrize("n_neighbors", [None, 1])
 @pytest.mark.parametrize("metric", ["cosine", metrics.jaccard], ids=str)
 def test_duplicates_cluster_and_empty_documents_do_not(n_neighbors, metric):

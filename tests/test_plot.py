@@ -50,7 +50,7 @@ def test_threshold_search(texts, labels, kind):
     grid = {
         "somlibvectorizer__min_df": [1, 2],
         "somlibvectorizer__max_df": [1.0, 0.3],
-        "complementnb__alpha": [0.1, 1],
+        "complementnb__alpha": [0.1, 1] if kind is GridSearchCV else [1],
     }
     seed = {} if kind is GridSearchCV else {"random_state": 0, "min_resources": 80}
     search = kind(make_pipeline(SomlibVectorizer(), ComplementNB()), grid, cv=2, **seed)

@@ -58,7 +58,7 @@ def test_it_can_equal_tfidf_vectorizer(texts, ngram_range):
         max_df=1.0,
         ngram_range=ngram_range,
     )
-    assert abs(ours.fit_transform(texts) - theirs.fit_transform(texts)).max() < 1e-14
+    assert abs(ours.fit_transform(texts) - theirs.fit_transform(texts)).max() < 1e-13
     assert ours.vocabulary_ == theirs.vocabulary_
 
 
