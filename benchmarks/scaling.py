@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import dask.bag
+import Stemmer
 from dask.distributed import Client, LocalCluster
 from dask_ml.feature_extraction.text import CountVectorizer
 from harness import (
@@ -18,21 +19,30 @@ from harness import (
     texts,
 )
 
-from sk_somtext import DFPruner, SomlibVectorizer, StemmingTokenizer, distributed
+from sk_somtext import (
+    DFPruner,
+    SomlibVectorizer,
+    StemmingTokenizer,
+    TemplateVectorizer,
+    distributed,
+)
 
 
-def batches_beside_one_fit(make, X, kind, size):
-    batches = [X[start : start + size] for start in range(0, len(X), size)]
+def batches_beside_one_fit(make, X, kind, size, **options):
+    batches = [
+        X[start : start + size]
+        for start in range(0, X.shape[0] if hasattr(X, "shape") else len(X), size)
+    ]
 
     def stream():
-        model = make()
+        model = make(**options)
         for batch in batches:
             model.partial_fit(batch)
         return model.get_feature_names_out()
 
     # A corpus remembers its counts, so each fit gets one of its own.
     copies = [X[:] for _ in range(20)]
-    times = race(lambda: make().fit(copies.pop()).get_feature_names_out(), stream)
+    times = race(lambda: make(**options).fit(copies.pop()).get_feature_names_out(), stream)
     speed_row(
         f"`{make.__name__}.partial_fit`, 20ng as {kind}, in batches of {size}", "one `fit`", *times
     )
@@ -71,10 +81,15 @@ def main(folder):
     speed_heading("Streams and Dask")
     documents = texts(folder, "20ng")
     tokens = StemmingTokenizer().transform(documents)
+    counts, stem = TemplateVectorizer().fit_transform(tokens), Stemmer.Stemmer("en", 0).stemWord
     for size in (10, 100):
         batches_beside_one_fit(SomlibVectorizer, documents, "text", size)
         batches_beside_one_fit(DFPruner, tokens, "a corpus", size)
         batches_beside_one_fit(DFPruner, list(tokens), "lists", size)
+        batches_beside_one_fit(DFPruner, counts, "counts", size)
+        batches_beside_one_fit(
+            SomlibVectorizer, documents, "text, with a stemming function", size, stemmer=stem
+        )
     on_dask(texts(folder, "imdb100k"))
 
     heading("Memory of a stream", "`SomlibVectorizer.fit`", "Once", "Ten times over", "Ratio")

@@ -13,7 +13,8 @@ from ._checks import STEP_ORDER, WrongKindError
 from ._columns import is_missing, iterate_column
 from ._kernels.jit import Array
 from ._kernels.tokens import remap
-from ._strings import StringIndex, StringTable, offsets_of, take_spans
+from ._spans import offsets_of, take_spans
+from ._strings import StringIndex, StringTable
 from ._threads import row_blocks
 
 

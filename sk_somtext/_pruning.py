@@ -12,6 +12,7 @@ from ._base import MatrixTransformer, public
 from ._checks import WrongKindError
 from ._corpus import TokenizedCorpus, as_corpus, positions
 from ._kernels.jit import Array
+from ._kernels.rows import add_columns
 from ._matrices import (
     Matrix,
     as_csr,
@@ -156,9 +157,13 @@ class DFPruner(Streaming, MatrixTransformer):
         if self._columns is None:
             record_input(self, X)
         check_columns(self, X, counts)
-        df, totals = column_counts(counts)
-        old_df, old_totals, n = self._columns or (0, 0, 0)
-        self._kept, self._columns = None, (old_df + df, old_totals + totals, n + counts.shape[0])
+        if self._columns is None:
+            self._columns = (*column_counts(counts), counts.shape[0])
+        else:  # in place, so that a small batch costs nothing for the columns that it lacks
+            df, totals = (np.require(sums, requirements="W") for sums in self._columns[:2])
+            add_columns(counts.data, counts.indices, df, totals)
+            self._columns = df, totals, self._columns[2] + counts.shape[0]
+        self._kept = None
         self._in_mid_stream = True
         return self
 

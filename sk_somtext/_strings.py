@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from ._kernels.jit import Array
-from ._kernels.strings import AHEAD, PADDING, copy_spans, intern, sort_keys
+from ._kernels.strings import AHEAD, PADDING, intern, sort_keys
+from ._spans import offsets_of, take_spans
 
 _SPARE = bytes(PADDING)
 # Secret seeds keep anyone from writing words that collide. No result depends on them.
@@ -32,22 +33,6 @@ def encode(text: str) -> bytes:
 def padded(pieces: list[bytes], terminator: bytes) -> Array:
     """Join `pieces`, each with a terminator, into a buffer that the kernels can read."""
     return np.frombuffer(bytearray(terminator).join([*pieces, _SPARE]), np.uint8)
-
-
-def offsets_of(lengths: Any) -> Array:
-    """Turn the lengths of consecutive spans into their starts, and the end of the last."""
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.add.accumulate(lengths, out=offsets[1:], dtype=np.int64)
-    return offsets
-
-
-def take_spans(source: Array, offsets: Array, chosen: Array, spare: int = 0) -> tuple[Array, Array]:
-    """Copy the chosen spans to a new array, and give it with its offsets."""
-    chosen = chosen.astype(np.int64, copy=False)
-    starts = offsets_of(offsets[1:][chosen] - offsets[chosen])
-    out = np.zeros(starts[-1] + spare, source.dtype)
-    copy_spans(source, offsets, chosen, out, starts)
-    return out, starts
 
 
 class StringTable:

@@ -12,8 +12,8 @@ from .._base import MatrixTransformer, public
 from .._checks import check_integer, check_n_jobs, check_number, check_some_documents, is_integer
 from .._kernels.jit import Array
 from .._matrices import check_columns, record_input
+from .._progress import progress_bar
 from .._search.rows import Rows
-from .._text.documents import progress_bar
 from .._threads import single_threaded_blas
 from .training import aligned_empty, first_units, map_cosines, unit_columns, update_codebook
 

@@ -9,7 +9,7 @@ from .._kernels.candidates import LOWEST_SCORE, TILE, find_candidates
 from .._kernels.jit import Array
 from .._kernels.overlap import COSINE, WEIGHTED_JACCARD, some_distances
 from .._matrices import Matrix, as_csr
-from .._strings import offsets_of
+from .._spans import offsets_of
 from .rows import InvertedIndex, Rows
 
 

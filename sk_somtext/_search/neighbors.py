@@ -12,7 +12,7 @@ from .._base import MatrixTransformer, public
 from .._checks import check_choice, check_integer, check_n_jobs, check_number
 from .._kernels.jit import Array
 from .._matrices import Matrix, check_columns, fitting_input, make_csr, record_input, with_data
-from .._strings import offsets_of
+from .._spans import offsets_of
 from .._threads import map_threads
 from ..metrics import Metric
 from .engines import BlockEngine, Hits, IndexEngine

@@ -7,7 +7,7 @@ import numpy as np
 from .._kernels.jit import Array
 from .._kernels.overlap import COSINE, JACCARD, WEIGHTED_JACCARD, build_index, row_sizes
 from .._matrices import as_csr, column_counts, with_data
-from .._strings import offsets_of
+from .._spans import offsets_of
 
 CODES = {"cosine": COSINE, "jaccard": JACCARD, "weighted_jaccard": WEIGHTED_JACCARD}
 

@@ -1,7 +1,6 @@
 """Reading documents, in whatever form they come, as chunks of text."""
 
 import os
-import warnings
 from collections.abc import Iterable, Iterator
 from operator import length_hint
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from .._checks import STEP_ORDER, WrongKindError
 from .._columns import is_missing, iterate_column
 from .._corpus import TokenizedCorpus
+from .._progress import progress_bar
 
 # A chunk of this many characters stays in the processor's cache while it is scanned.
 CHUNK_SIZE = 1 << 18
@@ -62,14 +62,6 @@ def _chunks(documents: Iterable[Any], encoding: str) -> Iterator[Chunk]:
             chunk, size = [], 0
     if chunk:
         yield Chunk(chunk, size)
-
-
-def progress_bar(**options: Any) -> Any:
-    """Make a tqdm bar that suits the terminal or the notebook."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "IProgress not found")  # the text bar then serves
-        from tqdm.auto import tqdm
-    return tqdm(**options)
 
 
 def _with_progress(chunks: Iterator[Chunk], total: int) -> Iterator[Chunk]:

@@ -10,7 +10,8 @@ from .._corpus import TokenizedCorpus
 from .._kernels import ngrams as kernels
 from .._kernels.jit import Array
 from .._kernels.strings import PADDING, copy_spans
-from .._strings import StringIndex, StringTable, check_term_count, offsets_of
+from .._spans import offsets_of
+from .._strings import StringIndex, StringTable, check_term_count
 from .._threads import row_blocks
 
 GAP = -1

@@ -9,7 +9,8 @@ import numpy as np
 
 from .._kernels.jit import Array
 from .._kernels.tokens import blank_phrases
-from .._strings import StringIndex, StringTable, offsets_of
+from .._spans import offsets_of
+from .._strings import StringIndex, StringTable
 from .settings import Settings
 from .stop_lists import entries_of
 from .words import are_pairs

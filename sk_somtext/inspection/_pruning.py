@@ -13,8 +13,8 @@ from .._corpus import TokenizedCorpus
 from .._kernels.jit import Array
 from .._models import analyse, kept_terms, selections_of, tokenizer_input
 from .._selection import Selection, bounds_as_counts, check_bound, df_ranks
+from .._spans import offsets_of
 from .._statistics import TermStatistics, count_terms
-from .._strings import offsets_of
 from .._template import count_columns
 from ._words import Reading
 

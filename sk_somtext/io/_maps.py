@@ -13,7 +13,7 @@ from .._base import public
 from .._kernels.jit import Array
 from .._matrices import make_csr
 from .._models import apply_steps, map_of, steps_of
-from .._strings import offsets_of
+from .._spans import offsets_of
 from ._files import BLANKS, FilePath, Reader, as_texts, fields_of, header, reading, write_files
 from ._rows import read_chunks, spell_numbers, to_float, vector_width
 

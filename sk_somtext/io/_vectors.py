@@ -8,7 +8,7 @@ from sklearn.utils import Bunch
 
 from .._base import public
 from .._matrices import as_csr, make_csr
-from .._strings import offsets_of
+from .._spans import offsets_of
 from ._files import FilePath, as_texts, header, reading, write_files
 from ._rows import DOUBTFUL_LABEL, read_chunks, sparse_lines, vector_width
 
