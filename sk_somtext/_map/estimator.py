@@ -142,7 +142,7 @@ class DocumentMap(
                 map_cosines(assign, rows, codebook, inverse, self.n_jobs)
 
         steps = np.subtract(np.divmod(units, shape[1]), np.divmod(runners_up, shape[1]))
-        n_filled = max(np.count_nonzero(filled), 1)
+        n_filled = max(int(filled.sum()), 1)
         record_input(self, X)
         self.cluster_centers_, self._inverse_lengths = codebook.T, inverse
         self.labels_, self.shape_, self._n_features_out = units, shape, len(inverse)
