@@ -23,7 +23,7 @@ SEARCHES = {
         model, GRID, n_iter=3, random_state=0, **options
     ),
     "halving": lambda model, **options: HalvingGridSearchCV(
-        model, GRID, random_state=0, min_resources=80, **options
+        model, GRID, random_state=0, min_resources=70, **options
     ),
 }
 

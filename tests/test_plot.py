@@ -52,7 +52,7 @@ def test_threshold_search(texts, labels, kind):
         "somlibvectorizer__max_df": [1.0, 0.3],
         "complementnb__alpha": [0.1, 1] if kind is GridSearchCV else [1],
     }
-    seed = {} if kind is GridSearchCV else {"random_state": 0, "min_resources": 80}
+    seed = {} if kind is GridSearchCV else {"random_state": 0, "min_resources": 70}
     search = kind(make_pipeline(SomlibVectorizer(), ComplementNB()), grid, cv=2, **seed)
     ax = plot_threshold_search(search.fit(texts, labels))
     assert len(words_on(ax)) == 4

@@ -60,7 +60,9 @@ def plot_threshold_search(search: Any, *, metric: str | None = None, ax: Any = N
     plt = pyplot()
     if not hasattr(search, "cv_results_"):
         raise WrongKindError("Pass a fitted search, such as GridSearchCV(...).fit(documents, y).")
-    results = search.cv_results_
+    # From scikit-learn 1.10, a halving search's cv_results_ is just the last round of these.
+    results = getattr(search, "all_cv_results_", search.cv_results_)
+    skipped = len(results["params"]) - len(search.cv_results_["params"])
     names = [key.removeprefix("mean_test_") for key in results if key.startswith("mean_test_")]
     metric = metric or (search.refit if search.refit in names else names[0])
     if metric not in names:
@@ -84,7 +86,7 @@ def plot_threshold_search(search: Any, *, metric: str | None = None, ax: Any = N
         step = len(labels) // _MOST_TICKS + 1
         axis.set_ticks(range(0, len(labels), step), labels[::step])
     chosen = hasattr(search, "best_index_") and (len(names) == 1 or metric == search.refit)
-    best = search.best_index_ if chosen else order[-1]
+    best = skipped + search.best_index_ if chosen else order[-1]
     row, column = rows[best], columns[best]
     ax.add_patch(
         plt.Rectangle(
