@@ -43,7 +43,8 @@ def show(documents, names, tokenizer):
     print(f"{len(seen):,} terms before pruning, {len(terms):,} after")
     if pruned:
         print("Commonest pruned terms:", ", ".join(pruned[:5]))
-        print("Rarest pruned terms:   ", ", ".join(pruned[len(pruned) // 2 :: 97][:5]))
+        words = [term for term in pruned if term.isalpha()]
+        print("Some other pruned terms:", ", ".join(words[:4:-97][:5]))
 
     print("\nHeaviest terms")
     for row in range(0, len(tokens), -(-len(tokens) // 6)):
