@@ -156,10 +156,10 @@ class DFPruner(Streaming, MatrixTransformer):
             selection.kept_columns(counts.shape[1])
         if self._columns is None:
             record_input(self, X)
-        check_columns(self, X, counts)
-        if self._columns is None:
             self._columns = (*column_counts(counts), counts.shape[0])
-        else:  # in place, so that a small batch costs nothing for the columns that it lacks
+        else:
+            check_columns(self, X, counts)
+            # In place, so that a small batch costs nothing for the columns that it lacks.
             df, totals = (np.require(sums, requirements="W") for sums in self._columns[:2])
             add_columns(counts.data, counts.indices, df, totals)
             self._columns = df, totals, self._columns[2] + counts.shape[0]
