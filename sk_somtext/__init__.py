@@ -1,17 +1,17 @@
 """scikit-learn transformers that turn documents into vectors by the SOMLib method."""
 
-from ._corpus import TokenizedCorpus
-from ._map.estimator import DocumentMap
-from ._normalizing import UnitNormalizer
-from ._pruning import DFPruner
-from ._search.neighbors import SparseNeighbors
-from ._statistics import TermStatistics
-from ._template import TemplateVectorizer
-from ._text.tokenizer import StemmingTokenizer
-from ._vectorizer import SomlibVectorizer
-from ._weighting import SomlibTfidf
+from .cluster.document_map import DocumentMap
+from .data.corpus import TokenizedCorpus
+from .data.statistics import TermStatistics
+from .search.neighbors import SparseNeighbors
+from .steps.normalize import UnitNormalizer
+from .steps.prune import DFPruner
+from .steps.template import TemplateVectorizer
+from .steps.tokenize import StemmingTokenizer
+from .steps.weight import SomlibTfidf
+from .vectorizer import SomlibVectorizer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "DFPruner",

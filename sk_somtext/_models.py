@@ -10,23 +10,21 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import Normalizer
 from sklearn.utils.validation import check_is_fitted
 
-from ._checks import STEP_ORDER, WrongKindError
-from ._columns import is_missing, iterate_column
-from ._corpus import TokenizedCorpus
-from ._kernels.jit import Array
-from ._map.estimator import DocumentMap
-from ._matrices import Matrix
-from ._normalizing import UnitNormalizer
-from ._pruning import DFPruner
-from ._selection import Selection
-from ._strings import StringTable
-from ._template import HasTemplate
-from ._text.analyzer import Analyzer
-from ._text.documents import read_chunks
-from ._text.settings import check_settings
-from ._text.tokenizer import StemmingTokenizer, Tokenizing
-from ._vectorizer import SomlibVectorizer
-from ._weighting import SomlibTfidf
+from ._utils.checks import STEP_ORDER, WrongKindError
+from ._utils.columns import is_missing, iterate_column
+from ._utils.types import Array, Matrix
+from .data.corpus import TokenizedCorpus
+from .data.strings import StringTable
+from .steps._selection import Selection
+from .steps.normalize import UnitNormalizer
+from .steps.prune import DFPruner
+from .steps.template import HasTemplate
+from .steps.tokenize import StemmingTokenizer, Tokenizing
+from .steps.weight import SomlibTfidf
+from .text._analyzer import Analyzer
+from .text._documents import read_chunks
+from .text._settings import check_settings
+from .vectorizer import SomlibVectorizer
 
 
 def steps_of(model: Any) -> Iterator[Any]:
@@ -122,10 +120,10 @@ def selections_of(model: Any) -> list[Selection]:
     return [Selection.of(step) for step in pruners if getattr(step, "vocabulary", None) is None]
 
 
-def map_of(model: Any) -> DocumentMap:
+def map_of(model: Any) -> Any:
     """Give the fitted map that a model ends in."""
     *_, last = steps_of(model)
-    if not isinstance(last, DocumentMap):
+    if not hasattr(last, "final_radius"):
         raise WrongKindError(
             f"model must be a Pipeline that ends in a DocumentMap, not in {last!r}."
         )

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ._base import public
-from ._checks import WrongKindError, import_extra
-from ._matrices import Matrix
-from ._statistics import Tally, TermStatistics
-from ._template import given_template
-from ._text.tokenizer import StemmingTokenizer
-from ._vectorizer import SomlibVectorizer
+from ._utils.checks import WrongKindError, import_extra
+from ._utils.types import Matrix
+from .data.statistics import Tally, TermStatistics
+from .steps.template import given_template
+from .steps.tokenize import StemmingTokenizer
+from .vectorizer import SomlibVectorizer
 
 __all__ = ["fit", "transform"]
 
@@ -59,7 +58,6 @@ def _transform(partition: Iterable[Any], vectorizer: SomlibVectorizer, kind: typ
     return kind(vectorizer.transform(partition))  # a worker has its own sparse_interface setting
 
 
-@public("sk_somtext.distributed")
 def fit(vectorizer: SomlibVectorizer, documents: Any) -> SomlibVectorizer:
     """Fit on a Dask collection: count each partition, merge in a tree, and prune once.
 
@@ -92,7 +90,6 @@ def fit(vectorizer: SomlibVectorizer, documents: Any) -> SomlibVectorizer:
     return fitted._adopt(fitted._learn(counted, template))
 
 
-@public("sk_somtext.distributed")
 def transform(vectorizer: SomlibVectorizer, documents: Any) -> Any:
     """Turn a Dask collection into vectors, lazily. The model is one task, which all others share.
 

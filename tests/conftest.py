@@ -32,15 +32,15 @@ def labels(scipy_docs):
 def small_blocks(monkeypatch):
     """Make small inputs cross every boundary between chunks, batches, buffers and threads."""
     for name, size in {
-        "_threads.MIN_BLOCK": 8,
-        "_stream.BATCH_SIZE": 100,
-        "_stream._PER_TERM": 0,
-        "_strings._BLOCK": 7,
-        "_text.analyzer._STEM_BLOCK": 3,
-        "_text.analyzer._SLAB": 16,
-        "_text.analyzer._FEW_WORDS": 3,
-        "_text.documents.CHUNK_SIZE": 40,
-        "_text.ngrams._BLOCK": 5,
-        "_text.words._MAX_EDGES": 12,
+        "_utils.threads.MIN_BLOCK": 8,
+        "steps._stream.BATCH_SIZE": 100,
+        "steps._stream._PER_TERM": 0,
+        "data.strings._BLOCK": 7,
+        "text._analyzer._STEM_BLOCK": 3,
+        "text._analyzer._SLAB": 16,
+        "text._analyzer._FEW_WORDS": 3,
+        "text._documents.CHUNK_SIZE": 40,
+        "text._ngrams._BLOCK": 5,
+        "text._words._MAX_EDGES": 12,
     }.items():
         monkeypatch.setattr(f"sk_somtext.{name}", size)

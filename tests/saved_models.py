@@ -8,7 +8,7 @@ import skops.io
 from sklearn.pipeline import make_pipeline
 
 import sk_somtext as st
-from sk_somtext._base import FORMAT_VERSION
+from sk_somtext._utils.saving import FORMAT_VERSION
 from sk_somtext.metrics import jaccard
 
 FOLDER = Path(__file__).with_name("saved")

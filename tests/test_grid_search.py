@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from sk_somtext import SomlibVectorizer, SparseNeighbors, StemmingTokenizer, UnitNormalizer
 from sk_somtext.metrics import cluster_scorer, cosine_distances
-from sk_somtext.metrics._scorer import mean_silhouette
+from sk_somtext.metrics.scorer import mean_silhouette
 
 GRID = {"dfpruner__min_df": [1, 5], "dfpruner__max_df": [0.3, 1.0]}
 SEARCHES = {

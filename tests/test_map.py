@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import normalize
 
 from sk_somtext import DocumentMap, SomlibVectorizer
-from sk_somtext._map.training import update_codebook
+from sk_somtext.cluster._training import update_codebook
 from sk_somtext.metrics import cluster_scorer
 
 matrices = arrays(

@@ -15,7 +15,7 @@ from sk_somtext import DocumentMap, SomlibVectorizer
 from sk_somtext.inspection import top_terms
 from sk_somtext.metrics import cosine_distances
 from sk_somtext.plot import plot_map, plot_pruning, plot_threshold_search, plot_top_terms
-from sk_somtext.plot._map import neighbour_distances
+from sk_somtext.plot.maps import neighbour_distances
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sk_somtext._strings import StringIndex, StringTable
+from sk_somtext.data.strings import StringIndex, StringTable
 
 # Lengths round 8 and 16 bytes, and shared beginnings, are where packed keys can go wrong.
 strings = st.lists(

@@ -168,8 +168,8 @@ def test_it_warns_of_emptied_documents(method):
 
 
 def test_the_warning_of_a_stream_judges_by_all_of_it(monkeypatch):
-    monkeypatch.setattr("sk_somtext._stream.BATCH_SIZE", 1)
-    monkeypatch.setattr("sk_somtext._stream._SAMPLE_SIZE", 5000)
+    monkeypatch.setattr("sk_somtext.steps._stream.BATCH_SIZE", 1)
+    monkeypatch.setattr("sk_somtext.steps._stream._SAMPLE_SIZE", 5000)
     shared, rare = ["a b " * 50] * 4000, [f"w{i}" for i in range(4000)]
     with pytest.warns(UserWarning, match=r"emptied (\d+) of a sample of") as caught:
         SomlibVectorizer().fit(shared + rare)

@@ -6,9 +6,8 @@ to 1. Scores are rough, so every comparison leaves a margin for their rounding.
 """
 
 import math
-from functools import partial
 
-from .jit import Array, inlined, kernel, load64, lowest_bit, u
+from .jit import Array, inlined, load64, loose_kernel, lowest_bit, u
 from .overlap import COSINE, add_overlaps, overlap
 
 # Rows are tested this many at a time, so that the tests vectorise. Arrays are padded to suit.
@@ -48,7 +47,7 @@ def _start_heap(
         heap[i] = heap[0] - slack
 
 
-@partial(kernel, fastmath={"reassoc", "contract", "nnan", "nsz", "arcp"})
+@loose_kernel("reassoc", "contract", "nnan", "nsz", "arcp")
 def find_candidates(
     metric: int,
     data: Array,

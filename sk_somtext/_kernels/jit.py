@@ -1,7 +1,7 @@
 """The decorator that compiles kernels, and the machine instructions that numba does not offer."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 import numba
 import numpy as np
@@ -11,6 +11,8 @@ from numba import extending
 from numba.core import cgutils
 
 Array: TypeAlias = npt.NDArray[Any]
+P = ParamSpec("P")
+R = TypeVar("R")
 
 # Indexing with u(i) spares numba's test for a negative index, which also blocks vectorising.
 u: Any = np.uint64
@@ -24,8 +26,17 @@ _OF_TWO = numba.uint64(numba.uint64, numba.uint64)
 _ZERO_IS_ALLOWED = ir.IntType(1)(0)
 
 
-def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile `function` on first use, to run without the GIL."""
+    return _compile(function)
+
+
+def loose_kernel(*liberties: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """Compile as `kernel` does, with some of LLVM's fast-math flags."""
+    return lambda function: _compile(function, fastmath=set(liberties))
+
+
+def _compile(function: Callable[P, R], **options: object) -> Callable[P, R]:
     options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     try:
         return njit(function, cache=True, **options)
@@ -33,7 +44,7 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
         return njit(function, **options)
 
 
-def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+def inlined(function: Callable[P, R]) -> Callable[P, R]:
     """Compile `function` as a part of the kernels that call it."""
     return njit(
         function,

@@ -4,9 +4,7 @@ The codebook has a row for each term and a column for each unit, so that a spars
 it in contiguous rows.
 """
 
-from functools import partial
-
-from .jit import Array, kernel, u
+from .jit import Array, kernel, loose_kernel, u
 
 
 @kernel
@@ -29,7 +27,7 @@ def scale_units(codebook: Array, factors: Array, squares: Array) -> None:
             squares[unit] += (value + 0.0) * value
 
 
-@partial(kernel, fastmath={"contract"})
+@loose_kernel("contract")
 def rate_units(
     data: Array,
     indices: Array,

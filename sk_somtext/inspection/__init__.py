@@ -4,7 +4,7 @@ They are worked out from the documents passed in, so that models need store no p
 ``model`` is a fitted ``SomlibVectorizer``, a Pipeline that holds the steps, or a search over one.
 """
 
-from ._pruning import pruning_table, term_report
-from ._terms import top_terms, unit_labels
+from .pruning import pruning_table, term_report
+from .terms import top_terms, unit_labels
 
 __all__ = ["pruning_table", "term_report", "top_terms", "unit_labels"]

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from .._corpus import TokenizedCorpus
-from .._kernels.jit import Array
 from .._models import analyse, tokenizer_input
-from .._strings import StringTable
-from .._text.analyzer import SpellingAnalyzer
+from .._utils.types import Array
+from ..data.corpus import TokenizedCorpus
+from ..data.strings import StringTable
+from ..text._analyzer import SpellingAnalyzer
 
 
 class Reading:

@@ -4,10 +4,10 @@ Readers take plain or gzipped files. Writers compress if the name ends in ``.gz`
 earlier file whole if they fail.
 """
 
-from ._classes import read_classes, write_classes
-from ._maps import read_map, write_map
-from ._template import read_template, write_template
-from ._vectors import read_vectors, write_vectors
+from .classes import read_classes, write_classes
+from .maps import read_map, write_map
+from .template import read_template, write_template
+from .vectors import read_vectors, write_vectors
 
 __all__ = [
     "read_classes",

@@ -14,8 +14,8 @@ from typing import IO, Any, TypeAlias
 
 import numpy as np
 
-from .._checks import WrongKindError
-from .._columns import is_missing
+from .._utils.checks import WrongKindError
+from .._utils.columns import is_missing
 
 FilePath: TypeAlias = str | os.PathLike[str]
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._kernels.jit import Array
 from .._kernels.numbers import read_rows
-from .._matrices import Matrix
+from .._utils.types import Array, Matrix
 from ._files import Reader
 
 NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"

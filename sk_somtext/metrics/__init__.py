@@ -4,9 +4,9 @@
 ``"cosine"``, which names scikit-learn's own.
 """
 
-from ._distances import cosine_distances, jaccard_distances, weighted_jaccard_distances
-from ._registry import Metric, jaccard, register_metric, weighted_jaccard
-from ._scorer import cluster_scorer
+from .distances import cosine_distances, jaccard_distances, weighted_jaccard_distances
+from .registry import Metric, jaccard, register_metric, weighted_jaccard
+from .scorer import cluster_scorer
 
 # A callable would send narrow dense data to a ball tree, which needs the triangle inequality.
 cosine = "cosine"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .._checks import import_extra
+from .._utils.checks import import_extra
 
 # Users' text must not be read as mathtext or TeX.
 PLAIN = {"parse_math": False, "usetex": False}

@@ -1,1 +1,0 @@
-"""The self-organising map."""

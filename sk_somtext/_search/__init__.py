@@ -1,1 +1,0 @@
-"""Distances between sparse rows, and exact search among them."""

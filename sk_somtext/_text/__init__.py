@@ -1,1 +1,0 @@
-"""From documents to terms: read, split, normalise, drop, stem, and form n-grams."""

@@ -1,0 +1,73 @@
+"""Running kernels over blocks of work, on Python threads."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from itertools import chain, islice, pairwise
+from typing import TypeVar
+
+import numpy as np
+from joblib import effective_n_jobs
+from threadpoolctl import ThreadpoolController
+
+from .types import Array
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Below this many tokens or entries, starting a thread costs more than it saves.
+MIN_BLOCK = 1 << 17
+# Above this many, one kernel call would keep Ctrl-C waiting.
+MAX_BLOCK = 1 << 24
+
+
+def map_threads(function: Callable[[T], R], items: Iterable[T], n_jobs: int | None) -> Iterator[R]:
+    """Yield `function(item)` in order. Only the calling thread reads `items`, and not far ahead."""
+    items = iter(items)
+    first = list(islice(items, 2))
+    n_threads = effective_n_jobs(n_jobs) if len(first) > 1 else 1
+    if n_threads == 1:
+        yield from map(function, chain(first, items))
+        return
+    pool = ThreadPoolExecutor(n_threads)
+    running: deque[Future[R]] = deque()
+    try:
+        for item in chain(first, items):
+            running.append(pool.submit(function, item))
+            if len(running) > 2 * n_threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def single_threaded_blas() -> AbstractContextManager[object]:
+    """Keep BLAS from starting threads of its own, which would spin beside ours."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+def row_blocks(
+    offsets: Array, n_jobs: int | None = 1, largest: int = MAX_BLOCK
+) -> list[tuple[int, int]]:
+    """Cut rows into ranges of about equal content: one a thread, or more if they are large."""
+    n_rows, total = len(offsets) - 1, int(offsets[-1])
+    if total <= MIN_BLOCK:
+        return [(0, n_rows)]
+    n_threads = min(effective_n_jobs(n_jobs), total // MIN_BLOCK)
+    n_blocks = -(-total // (largest * n_threads)) * n_threads
+    cuts = np.searchsorted(offsets, np.arange(1, n_blocks) * (total // n_blocks))
+    return list(pairwise(sorted({0, *cuts.tolist(), n_rows})))
+
+
+def map_rows(function: Callable[[int, int], R], offsets: Array, n_jobs: int | None) -> list[R]:
+    """Call `function(start, stop)` on ranges that cover the rows."""
+    blocks = row_blocks(offsets, n_jobs)
+    if len(blocks) == 1:
+        return [function(*blocks[0])]
+    return list(map_threads(lambda block: function(*block), blocks, n_jobs))

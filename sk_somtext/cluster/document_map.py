@@ -1,0 +1,239 @@
+"""DocumentMap."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from .._utils.checks import (
+    check_integer,
+    check_n_jobs,
+    check_number,
+    check_some_documents,
+    is_integer,
+)
+from .._utils.legacy import MatrixTransformer
+from .._utils.progress import progress_bar
+from .._utils.threads import single_threaded_blas
+from .._utils.types import Array
+from ..data.matrices import check_columns, record_input
+from ..metrics._rows import Rows
+from ._training import aligned_empty, first_units, map_cosines, unit_columns, update_codebook
+
+MAX_CODEBOOK_BYTES = 2 << 30
+MAX_SIDE = 1000
+
+
+class DocumentMap(
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    MatrixTransformer,
+    auto_wrap_output_keys=("transform",),  # type: ignore[call-arg]
+):
+    """Lay documents out on a grid, so that neighbouring units hold similar ones.
+
+    This is a batch self-organising map that keeps sparse input sparse. It starts from the leading
+    singular vectors. In each epoch every unit becomes the mean of the documents round it, and every
+    document moves to the unit that is nearest by cosine. An empty document goes to unit 0, and
+    shapes nothing.
+
+    Parameters
+    ----------
+    shape : (int, int), default=(10, 10)
+        The rows and the columns of the grid, each up to 1,000. Units are numbered row by row. The
+        codebook, of units x terms numbers, may take up to 2 GiB.
+    n_epochs : int, default=10
+        The number of passes over the documents.
+    random_state : int, RandomState or None, default=None
+        Seeds the search for the singular vectors.
+    n_jobs : int, default=None
+        The number of threads. The result does not depend on it.
+    initial_radius : float, default=None
+        The standard deviation of the Gaussian neighbourhood in the first epoch, in grid steps. By
+        default it is 0.3 times the longer side, and at least ``final_radius``.
+    final_radius : float, default=0.7
+        The same in the last epoch; it shrinks geometrically. A smaller one fits the documents more
+        closely, and a larger one orders the map better.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    cluster_centers_ : ndarray of shape (n_units, n_terms)
+        The codebook: each unit's weighted mean of the documents, taken at unit length.
+    labels_ : ndarray of shape (n_documents,)
+        The unit of each fitted document.
+    quantization_error_ : float
+        The mean cosine distance from a fitted document to its unit.
+    topographic_error_ : float
+        The share of fitted documents whose second-nearest unit is not one of the eight round their
+        own. Neither error counts empty documents.
+    shape_ : (int, int)
+        The shape of the fitted grid.
+    n_features_in_ : int
+        The number of terms.
+
+    See Also
+    --------
+    sk_somtext.plot.plot_map : Draw the map with each unit's words.
+
+    Examples
+    --------
+    >>> from sk_somtext import DocumentMap
+    >>> X = [[1, 0, 0], [1, 1, 0], [0, 1, 1], [0, 0, 1]]
+    >>> som = DocumentMap(shape=(1, 4), random_state=0).fit(X)
+    >>> som.labels_.tolist() in ([0, 1, 2, 3], [3, 2, 1, 0])
+    True
+    >>> som.transform(X).shape
+    (4, 4)
+    """
+
+    def __init__(
+        self,
+        shape: tuple[int, int] = (10, 10),
+        n_epochs: int = 10,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        *,
+        initial_radius: float | None = None,
+        final_radius: float = 0.7,
+        verbose: bool = False,
+    ) -> None:
+        self.shape = shape
+        self.n_epochs = n_epochs
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.initial_radius = initial_radius
+        self.final_radius = final_radius
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Train the map.
+
+        Parameters
+        ----------
+        X : matrix of shape (n_documents, n_terms)
+            Sparse or dense. The rows need not have unit length.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        shape, radii = self._check_parameters()
+        random, rows = check_random_state(self.random_state), Rows(X, "cosine")
+        check_some_documents(len(rows))
+        codebook = _empty_codebook(rows, shape)
+        columns, filled = unit_columns(rows), rows.sizes > 0
+        units, runners_up = np.empty((2, len(rows)), np.intp)
+        distances = np.empty(len(rows))
+
+        def assign(cosines: Array, documents: slice) -> None:
+            units[documents] = cosines.argmax(axis=1)
+            best = np.arange(len(cosines)), units[documents]
+            distances[documents], cosines[best] = _distances(cosines[best]), -np.inf
+            runners_up[documents] = cosines.argmax(axis=1)
+
+        with single_threaded_blas():
+            units[:] = first_units(columns, filled, shape, random)
+            for radius in progress_bar(iterable=radii, desc="Epochs") if self.verbose else radii:
+                inverse = update_codebook(
+                    codebook, columns, units, filled, shape, radius, self.n_jobs
+                )
+                map_cosines(assign, rows, codebook, inverse, self.n_jobs)
+
+        steps = np.subtract(np.divmod(units, shape[1]), np.divmod(runners_up, shape[1]))
+        n_filled = max(int(filled.sum()), 1)
+        record_input(self, X)
+        self.cluster_centers_, self._inverse_lengths = codebook.T, inverse
+        self.labels_, self.shape_, self._n_features_out = units, shape, len(inverse)
+        self.quantization_error_ = float(distances[filled].sum() / n_filled)
+        self.topographic_error_ = float(np.sum(abs(steps).max(axis=0)[filled] > 1) / n_filled)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """Give each document's nearest unit. Ties go to the lower number.
+
+        Parameters
+        ----------
+        X : matrix of shape (n_documents, n_terms)
+            Sparse or dense.
+
+        Returns
+        -------
+        ndarray of shape (n_documents,)
+            ``divmod(unit, shape[1])`` is the unit's row and column.
+        """
+        return self._from_cosines(X, lambda cosines: cosines.argmax(axis=1))
+
+    def transform(self, X: Any) -> Array:
+        """Give the cosine distance from each document to each unit.
+
+        Parameters
+        ----------
+        X : matrix of shape (n_documents, n_terms)
+            Sparse or dense.
+
+        Returns
+        -------
+        ndarray of shape (n_documents, n_units)
+        """
+        return self._from_cosines(X, _distances)
+
+    def _units_and_distances(self, X: Any) -> tuple[Array, Array]:
+        best = self._from_cosines(X, lambda c: np.c_[c.argmax(axis=1), _distances(c.max(axis=1))])
+        return best[:, 0].astype(np.intp), best[:, 1]
+
+    def _from_cosines(self, X: Any, function: Callable[[Array], Array]) -> Array:
+        check_is_fitted(self)
+        rows, codebook = Rows(X, "cosine"), np.ascontiguousarray(self.cluster_centers_.T)
+        check_columns(self, X, rows.matrix)
+        if codebook.shape != (self.n_features_in_, len(self._inverse_lengths)):
+            raise ValueError("cluster_centers_ is not of the shape that was fitted. Fit again.")
+        arguments = rows, codebook, self._inverse_lengths, self.n_jobs
+        return np.concatenate(map_cosines(lambda cosines, _: function(cosines), *arguments))
+
+    def _check_parameters(self) -> tuple[tuple[int, int], Array]:
+        shape = self.shape
+        if not (
+            isinstance(shape, tuple | list)
+            and len(shape) == 2
+            and all(is_integer(side) and side >= 1 for side in shape)
+        ):
+            raise ValueError(f"shape must be (rows, columns), such as (10, 15); got {shape!r}.")
+        check_integer("n_epochs", self.n_epochs, 1)
+        check_n_jobs(self.n_jobs)
+        check_number("final_radius", self.final_radius, 0.01)
+        first = self.initial_radius
+        first = max(0.3 * max(shape), self.final_radius) if first is None else first
+        check_number("initial_radius", first, self.final_radius)
+        return (int(shape[0]), int(shape[1])), np.geomspace(
+            self.final_radius, first, self.n_epochs
+        )[::-1]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]  # ClusterMixin clears it
+        return tags
+
+
+def _distances(cosines: Array) -> Array:
+    return np.clip(1 - cosines, 0, 2)
+
+
+def _empty_codebook(rows: Rows, shape: tuple[int, int]) -> Array:
+    n_terms, dtype = rows.matrix.shape[1], rows.matrix.dtype
+    size = shape[0] * shape[1] * n_terms * dtype.itemsize
+    if size > MAX_CODEBOOK_BYTES:
+        raise ValueError(
+            f"A map of shape {shape} over {n_terms:,} terms needs a codebook of "
+            f"{size / 2**30:,.1f} GiB, and the limit is {MAX_CODEBOOK_BYTES >> 30} GiB. Use a "
+            "smaller shape, fewer terms (max_features or min_df), or dtype=np.float32."
+        )
+    if max(shape) > MAX_SIDE:
+        raise ValueError(f"A map can have {MAX_SIDE:,} units a side; got shape {shape}.")
+    return aligned_empty(n_terms, shape[0] * shape[1], dtype)

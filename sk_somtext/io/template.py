@@ -1,0 +1,109 @@
+"""Template vector files."""
+
+from itertools import chain
+
+import numpy as np
+
+from .._utils.checks import WrongKindError
+from ..data.statistics import COLUMNS, TermStatistics
+from ._files import FilePath, as_texts, fields_of, header, reading, write_files
+
+# A term can hold no space. An underscore would be ambiguous, since real templates have their own.
+SPACE = "\u2423"
+UNKNOWN = -1
+
+
+def read_template(path: FilePath, *, encoding: str = "utf-8") -> TermStatistics:
+    """Read a template vector file (``.tv``). The result can serve as a ``vocabulary``.
+
+    Parameters
+    ----------
+    path : str or os.PathLike
+        Plain or gzipped.
+    encoding : str, default="utf-8"
+        The encoding of the terms.
+
+    Returns
+    -------
+    TermStatistics
+        In the file's order. A column that the file lacks is ``None``, and so is ``n_documents``
+        where the file's is below a document frequency.
+
+    Examples
+    --------
+    >>> from sk_somtext import TermStatistics
+    >>> from sk_somtext.io import read_template, write_template
+    >>> write_template("pets.tv", TermStatistics(["old dog", "cat"], df=[1, 2]))
+    >>> read_template("pets.tv")
+    TermStatistics of 2 terms
+    term     df
+    old dog   1
+    cat       2
+    """
+    line_of: dict[str, int] = {}
+    counts = []
+    with reading(path, encoding) as reader:
+        n_fields, n_terms = reader.count("$XDIM", 2), reader.count("$VEC_DIM")
+        n_documents = reader.count("$YDIM", UNKNOWN, UNKNOWN)
+        for line in reader.lines():
+            if line[0] == "#":
+                continue
+            fields = fields_of(line)
+            if len(fields) != n_fields and not "".join(fields[n_fields:]).startswith("#"):
+                raise reader.error(
+                    f"expected {n_fields} fields, as $XDIM says, but found {len(fields)}. A term "
+                    "can hold no space."
+                )
+            reader.whole_number(fields[0], "the index", 0)
+            term = fields[1].replace(SPACE, " ")
+            if line_of.setdefault(term, reader.line) != reader.line:
+                raise reader.error(f"{term[:40]!r} stands on line {line_of[term]} too.")
+            named = zip(fields[2:n_fields], COLUMNS, strict=False)
+            counts.append([reader.whole_number(field, name, UNKNOWN) for field, name in named])
+        reader.check_count(len(line_of), n_terms, "terms")
+    table = np.array(counts, np.int64).reshape(n_terms, min(n_fields - 2, len(COLUMNS)))
+    given = zip(COLUMNS, table.T, strict=False)
+    columns = {name: column for name, column in given if UNKNOWN not in column}
+    possible = n_documents >= table[:, :1].max(initial=0)
+    return TermStatistics(line_of, **columns, n_documents=n_documents if possible else None)
+
+
+def write_template(path: FilePath, statistics: TermStatistics) -> None:
+    """Write a template vector file. The space in an n-gram is written as ``␣`` (U+2423).
+
+    Parameters
+    ----------
+    path : str or os.PathLike
+        Where to write.
+    statistics : TermStatistics
+        Usually a fitted vectorizer's ``statistics_``.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from sk_somtext import TermStatistics
+    >>> from sk_somtext.io import write_template
+    >>> write_template("pets.tv", TermStatistics.from_tokens([["cat", "cat"], ["cat"]]))
+    >>> print(Path("pets.tv").read_text())
+    $TYPE template
+    $XDIM 7
+    $YDIM 2
+    $VEC_DIM 1
+    0 cat 2 3 1 2 1.5
+    """
+    if not isinstance(statistics, TermStatistics):
+        raise WrongKindError("Pass a TermStatistics, such as a fitted vectorizer's statistics_.")
+    terms = as_texts("term", statistics.terms)
+    for term in terms:
+        if SPACE in term:
+            raise ValueError(f"A SOMLib file cannot hold {term!r:.80}: {SPACE} stands for a space.")
+    known = statistics._columns()
+    while known and known[-1] is None:
+        known.pop()
+    columns = [[UNKNOWN] * len(terms) if c is None else c.tolist() for c in known]
+    if all(column is not None for column in statistics._columns()):
+        columns.append((statistics.tf_total / np.maximum(statistics.df, 1)).tolist())
+    n_documents = UNKNOWN if statistics.n_documents is None else statistics.n_documents
+    lines = header(TYPE="template", XDIM=2 + len(columns), YDIM=n_documents, VEC_DIM=len(terms))
+    rows = zip(range(len(terms)), (t.replace(" ", SPACE) for t in terms), *columns, strict=True)
+    write_files((path, chain(lines, (" ".join(map(str, row)) for row in rows))))

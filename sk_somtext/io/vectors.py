@@ -1,0 +1,90 @@
+"""Input vector files."""
+
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from sklearn.utils import Bunch
+
+from .._utils.spans import offsets_of
+from ..data.matrices import as_csr, make_csr
+from ._files import FilePath, as_texts, header, reading, write_files
+from ._rows import DOUBTFUL_LABEL, read_chunks, sparse_lines, vector_width
+
+_OURS = "sk_somtext"
+
+
+def read_vectors(path: FilePath, *, encoding: str = "utf-8", trust_labels: bool = False) -> Bunch:
+    """Read an input vector file (``.vec``, ``.tfxidf``, ``.in``), without making it dense.
+
+    Parameters
+    ----------
+    path : str or os.PathLike
+        Plain or gzipped.
+    encoding : str, default="utf-8"
+        The encoding of the labels.
+    trust_labels : bool, default=False
+        Whether to accept a label such as ``1984 report``, which looks just like a line with one
+        number too many. Files from :func:`write_vectors` never need it.
+
+    Returns
+    -------
+    Bunch
+        ``data`` is a CSR matrix of float64, with NaN for a missing value. ``labels`` lists the
+        names of its rows.
+
+    Examples
+    --------
+    >>> from sk_somtext.io import read_vectors, write_vectors
+    >>> write_vectors("pets.vec", [[0.5, 0], [0, 2]], ["cat", "old dog"])
+    >>> pets = read_vectors("pets.vec")
+    >>> pets.data.toarray().tolist(), pets.labels
+    ([[0.5, 0.0], [0.0, 2.0]], ['cat', 'old dog'])
+    """
+    with reading(path, encoding) as reader:
+        n_rows, width = reader.count("$XDIM") * reader.count("$YDIM", 0, 1), vector_width(reader)
+        trust_labels |= reader.header.get("$EXTRACTOR", (0, ""))[1] == _OURS
+        nothing: Any = np.empty(0), np.empty(0, np.int32), np.empty(0, np.int64), []
+        *parts, names = zip(nothing, *read_chunks(reader, width, True, trust_labels), strict=True)
+        labels = list(chain.from_iterable(names))
+        reader.check_count(len(labels), n_rows, "vectors")
+    values, columns, sizes = map(np.concatenate, parts)
+    data = make_csr(values, columns, offsets_of(sizes), width)
+    if not values.all():
+        data.eliminate_zeros()
+    return Bunch(data=data, labels=labels)
+
+
+def write_vectors(path: FilePath, X: Any, labels: Any) -> None:
+    """Write an input vector file. The format has no sparse form, so a ``.gz`` name saves much.
+
+    Parameters
+    ----------
+    path : str or os.PathLike
+        Where to write.
+    X : matrix of shape (n_documents, n_terms)
+        Sparse or dense. Values read back exactly; NaN is written as missing.
+    labels : iterable of shape (n_documents,)
+        The name of each row. It may hold spaces, but no tab or line break.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from sk_somtext.io import write_vectors
+    >>> write_vectors("pets.vec", [[0.5, 0]], ["cat"])
+    >>> print(Path("pets.vec").read_text())
+    $TYPE vec
+    $XDIM 1
+    $YDIM 1
+    $VEC_DIM 2
+    0.5 0 cat
+    """
+    X = as_csr(X, "write_vectors", floats=False, allow_nan=True)
+    X = X.astype(np.uint8) if X.dtype == bool else X
+    labels = as_texts("label", labels, X.shape[0])
+    lines = header(TYPE="vec", XDIM=X.shape[0], YDIM=1, VEC_DIM=X.shape[1])
+    if DOUBTFUL_LABEL.search(
+        "\n".join(labels)
+    ):  # only then, since the Java reader warns of the key
+        lines[1:1] = header(EXTRACTOR=_OURS)
+    write_files((path, chain(lines, sparse_lines(X, labels))))

@@ -1,0 +1,1 @@
+"""Search: among vectors, and from text."""

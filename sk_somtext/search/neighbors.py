@@ -1,0 +1,297 @@
+"""SparseNeighbors."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._utils.checks import check_choice, check_integer, check_n_jobs, check_number
+from .._utils.legacy import MatrixTransformer
+from .._utils.spans import offsets_of
+from .._utils.threads import map_threads
+from .._utils.types import Array, Matrix
+from ..data.matrices import check_columns, fitting_input, make_csr, record_input, with_data
+from ..metrics import Metric
+from ..metrics._rows import CODES
+from ._engines import BlockEngine, Hits, IndexEngine
+
+# Chooses among hits, given the query that each belongs to, and gives their positions in order.
+_Chooser = Callable[[Hits, Array], Array]
+
+
+class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
+    """Find the nearest rows of a sparse matrix, exactly and fast.
+
+    It has the methods of ``NearestNeighbors``, and transforms as ``KNeighborsTransformer`` does.
+    It never holds all distances at once. Ties go to the lower index, identical rows are at exactly
+    0, and an empty row is at 1 from every row. Graphs store their zero distances.
+
+    Parameters
+    ----------
+    n_neighbors : int or None, default=5
+        The number of neighbours. With ``None``, :meth:`transform` gives the graph of those within
+        ``radius``, which is what ``DBSCAN`` needs.
+    radius : float, default=0.5
+        The greatest distance for a radius search, inclusive.
+    metric : {"cosine", "jaccard", "weighted_jaccard"} or Metric, default="cosine"
+        One of :mod:`sk_somtext.metrics`, or what ``register_metric`` returned.
+    n_jobs : int, default=None
+        The number of threads. The result does not depend on it.
+
+    Attributes
+    ----------
+    n_samples_fit_ : int
+        The number of fitted rows.
+    n_features_in_ : int
+        The number of columns.
+
+    Examples
+    --------
+    >>> from sk_somtext import SparseNeighbors
+    >>> X = [[1, 1, 0], [1, 1, 1], [0, 0, 1]]
+    >>> distances, rows = SparseNeighbors(n_neighbors=1, metric="jaccard").fit(X).kneighbors()
+    >>> rows.ravel().tolist(), distances.ravel().round(2).tolist()
+    ([1, 0, 1], [0.33, 0.33, 0.67])
+    """
+
+    _engine: IndexEngine | BlockEngine | None = None  # never saved; rebuilt when first needed
+
+    def __init__(
+        self,
+        n_neighbors: int | None = 5,
+        radius: float = 0.5,
+        metric: str | Metric = "cosine",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.radius = radius
+        self.metric = metric
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Index a copy of the rows.
+
+        Parameters
+        ----------
+        X : matrix of shape (n_samples, n_features)
+            The rows to search among, sparse or dense.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        if self.n_neighbors is not None:
+            check_integer("n_neighbors", self.n_neighbors, 1)
+        _check_radius(self.radius)
+        check_n_jobs(self.n_jobs)
+        if not isinstance(self.metric, Metric):
+            check_choice("metric", self.metric, CODES, "a metric from register_metric")
+        matrix = fitting_input(self, X)
+        matrix = with_data(matrix, matrix.data.copy())
+        engine = _make_engine(matrix, self.metric)
+        record_input(self, X)
+        self._rows = [matrix.data, matrix.indices, matrix.indptr]  # saved as plain arrays
+        self._engine, self.effective_metric_ = engine, self.metric
+        self.n_samples_fit_ = self._n_features_out = matrix.shape[0]
+        return self
+
+    def kneighbors(
+        self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
+    ) -> Any:
+        """Find each query's nearest rows, the nearest first.
+
+        Parameters
+        ----------
+        X : matrix of shape (n_queries, n_features), default=None
+            The queries. By default they are the fitted rows, and none is its own neighbour.
+        n_neighbors : int, default=None
+            How many to find, in place of the constructor's number.
+        return_distance : bool, default=True
+            Whether to give the distances too.
+
+        Returns
+        -------
+        distances : ndarray of shape (n_queries, n_neighbors)
+            Only with ``return_distance``.
+        indices : ndarray of shape (n_queries, n_neighbors)
+        """
+        hits, k = self._nearest(X, n_neighbors)
+        indices = hits.rows.reshape(-1, k)
+        return (hits.distances.reshape(-1, k), indices) if return_distance else indices
+
+    def radius_neighbors(
+        self,
+        X: Any = None,
+        radius: float | None = None,
+        return_distance: bool = True,
+        sort_results: bool = False,
+    ) -> Any:
+        """Find the rows within a distance of each query.
+
+        Parameters
+        ----------
+        X : matrix of shape (n_queries, n_features), default=None
+            The queries. By default they are the fitted rows, and none is its own neighbour.
+        radius : float, default=None
+            The greatest distance, in place of the constructor's.
+        return_distance : bool, default=True
+            Whether to give the distances too.
+        sort_results : bool, default=False
+            Whether to order the rows by distance rather than by index.
+
+        Returns
+        -------
+        distances : ndarray of shape (n_queries,), of arrays
+            Only with ``return_distance``.
+        indices : ndarray of shape (n_queries,), of arrays
+        """
+        hits = self._within(X, radius, sort_results)
+        spans = list(map(slice, hits.offsets[:-1].tolist(), hits.offsets[1:].tolist()))
+
+        def by_query(values: Array) -> Array:
+            return np.fromiter(map(values.__getitem__, spans), object, len(spans))
+
+        indices = by_query(hits.rows)
+        return (by_query(hits.distances), indices) if return_distance else indices
+
+    def kneighbors_graph(
+        self, X: Any = None, n_neighbors: int | None = None, mode: str = "connectivity"
+    ) -> Matrix:
+        """Give what :meth:`kneighbors` finds as a sparse matrix, each row in order of distance.
+
+        ``mode`` is ``"connectivity"`` for ones, or ``"distance"``.
+        """
+        check_choice("mode", mode, ("connectivity", "distance"))
+        return self._graph(self._nearest(X, n_neighbors)[0], mode)
+
+    def radius_neighbors_graph(
+        self,
+        X: Any = None,
+        radius: float | None = None,
+        mode: str = "connectivity",
+        sort_results: bool = False,
+    ) -> Matrix:
+        """Give what :meth:`radius_neighbors` finds as a sparse matrix.
+
+        ``mode`` is ``"connectivity"`` for ones, or ``"distance"``.
+        """
+        check_choice("mode", mode, ("connectivity", "distance"))
+        return self._graph(self._within(X, radius, sort_results), mode)
+
+    def transform(self, X: Any) -> Matrix:
+        """Give the graph of distances that estimators with ``metric="precomputed"`` take.
+
+        Parameters
+        ----------
+        X : matrix of shape (n_queries, n_features)
+            The queries.
+
+        Returns
+        -------
+        sparse matrix of shape (n_queries, n_samples)
+            Each row holds ``n_neighbors + 1`` distances, since a fitted row finds itself, or, if
+            ``n_neighbors`` is ``None``, those within ``radius``. They are in rising order.
+        """
+        if self.n_neighbors is None:
+            return self.radius_neighbors_graph(X, mode="distance", sort_results=True)
+        return self.kneighbors_graph(X, int(self.n_neighbors) + 1, mode="distance")
+
+    def _nearest(self, X: Any, n_neighbors: int | None) -> tuple[Hits, int]:
+        self._check_fitted()
+        k: Any = self.n_neighbors if n_neighbors is None else n_neighbors
+        check_integer("n_neighbors", k, 1)
+        k = int(k)
+        if k + (X is None) > self.n_samples_fit_:
+            raise ValueError(
+                f"Cannot find {k} neighbours with n_samples_fit = {self.n_samples_fit_}. Lower "
+                "n_neighbors; transform, and a search without X, need one row more than that."
+            )
+
+        def choose(hits: Hits, query_of: Array) -> Array:
+            order = np.lexsort((hits.distances, query_of))
+            return order[(hits.offsets[:-1, None] + np.arange(k)).ravel()]
+
+        return self._search(X, k + (X is None), 0.0, choose), k
+
+    def _within(self, X: Any, radius: float | None, sort_results: bool) -> Hits:
+        self._check_fitted()
+        limit = _check_radius(self.radius if radius is None else radius)
+
+        def choose(hits: Hits, query_of: Array) -> Array:
+            near = (hits.distances <= limit).nonzero()[0]
+            return (
+                near[np.lexsort((hits.distances[near], query_of[near]))] if sort_results else near
+            )
+
+        return self._search(X, 0, limit, choose)
+
+    def _search(self, X: Any, k: int, radius: float, choose: _Chooser) -> Hits:
+        if self._engine is None:
+            data, indices, indptr = self._rows
+            matrix = make_csr(data, indices, indptr, self.n_features_in_)
+            self._engine = _make_engine(matrix, self.effective_metric_)
+        engine: Any = self._engine
+        queries = engine.own if X is None else engine.prepare(X)
+        if X is not None:
+            check_columns(self, X, queries.matrix)
+        n = queries.matrix.shape[0]
+        dtype = np.result_type(queries.matrix.dtype, self._rows[0].dtype)
+
+        def search_block(start: int) -> list[tuple[Array, Array, Array]]:
+            parts = []
+            for hits in engine.search(
+                queries, start, min(start + engine.block_size, n), k, radius, dtype
+            ):
+                sizes = hits.offsets[1:] - hits.offsets[:-1]
+                query_of = np.arange(len(sizes), dtype=np.uint16).repeat(sizes)
+                if X is None:  # NaN sorts last, and is within no radius
+                    hits.distances[hits.rows - start == query_of] = np.nan
+                chosen = choose(hits, query_of)
+                counts = np.bincount(query_of[chosen], minlength=len(sizes))
+                parts.append((counts, hits.rows[chosen], hits.distances[chosen]))
+                start += len(sizes)
+            return parts
+
+        blocks = map_threads(search_block, range(0, n, engine.block_size), self.n_jobs)
+        parts = [part for block in blocks for part in block]
+        nothing = (np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, dtype))
+        counts, rows, distances = map(np.concatenate, zip(*(parts or [nothing]), strict=True))
+        return Hits(offsets_of(counts), rows, distances)
+
+    def _graph(self, hits: Hits, mode: str) -> Matrix:
+        data = hits.distances if mode == "distance" else np.ones(len(hits.rows))
+        return make_csr(data, hits.rows, hits.offsets, self.n_samples_fit_)
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "n_samples_fit_"):
+            check_is_fitted(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        state.pop("_engine", None)
+        return state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = _built_in_name(self.metric) == "weighted_jaccard"
+        return tags
+
+
+def _check_radius(radius: float) -> float:
+    if radius != np.inf:
+        check_number("radius", radius, 0)
+    return float(radius)
+
+
+def _built_in_name(metric: str | Metric) -> str | None:
+    return (metric.name if metric._is_built_in else None) if isinstance(metric, Metric) else metric
+
+
+def _make_engine(X: Matrix, metric: Any) -> IndexEngine | BlockEngine:
+    name = _built_in_name(metric)
+    return IndexEngine(X, name) if name else BlockEngine(X, metric.pairwise)

@@ -1,0 +1,1 @@
+"""The five steps of the method: tokenize, prune, template, weight and normalize."""

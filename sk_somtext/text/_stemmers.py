@@ -1,0 +1,108 @@
+"""The stemmers, each as a function from distinct words to their stems."""
+
+import importlib
+import importlib.metadata
+import importlib.util
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+import snowballstemmer
+
+from .._utils.checks import check_choice, import_extra
+from ..data.strings import StringTable
+
+STEMMERS = ("auto", "snowball", "porter", "lancaster", "somlib", None)
+# In bytes. Some of Snowball's algorithms take quadratic time, and no real word is as long.
+LONGEST_WORD = 1000
+_ENGLISH = ("english", "earlymodernenglish", "porter", "lancaster", "somlib")
+_SOMLIB_SUFFIX = re.compile(r"(?<=[^\0]{3})(?:ing|ed|s)(?=\0)")
+
+Algorithm = str | Callable[[str], str] | None
+
+
+@cache
+def _is_compiled(algorithm: str) -> bool:
+    return algorithm in snowballstemmer.algorithms()
+
+
+@cache
+def _has_snowball(language: str) -> bool:
+    module = f"snowballstemmer.{language}_stemmer"
+    return _is_compiled(language) or importlib.util.find_spec(module) is not None
+
+
+def choose_algorithm(stemmer: Any, language: str) -> Algorithm:
+    """Resolve the `stemmer` parameter. A Snowball algorithm goes by the name of its language."""
+    if callable(stemmer):
+        return stemmer
+    check_choice("stemmer", stemmer, STEMMERS, "a function from a word to its stem")
+    if stemmer not in ("auto", "snowball"):
+        return stemmer
+    if stemmer == "snowball" and not _has_snowball(language):
+        raise ValueError(
+            f"Snowball has no stemmer for {language}. Use stemmer='auto' or None to leave words "
+            "whole, or pass a function from a word to its stem."
+        )
+    return language if _has_snowball(language) else None
+
+
+def package_of(algorithm: Algorithm) -> str | None:
+    """Name the package whose version decides the stems, if there is one."""
+    if not isinstance(algorithm, str) or algorithm == "somlib":
+        return None
+    if algorithm == "lancaster":
+        return "nltk"
+    return "PyStemmer" if _is_compiled(algorithm) else "snowballstemmer"
+
+
+@cache
+def installed_version(package: str) -> str:
+    """Give the version of a stemmer's package."""
+    try:
+        return importlib.metadata.version(package)
+    except importlib.metadata.PackageNotFoundError:
+        return "(not installed)"
+
+
+def _stem_list(algorithm: Any, words: list[str]) -> list[str]:
+    # Stemmer objects are not thread-safe, so each call makes its own.
+    if algorithm == "lancaster":
+        algorithm = import_extra("nltk.stem", "lancaster").LancasterStemmer().stem
+    if callable(algorithm):
+        stems = list(map(algorithm, words))
+        for word, stem in zip(words, stems, strict=True):
+            if not isinstance(stem, str):
+                raise TypeError(f"stemmer must return a str, but gave {stem!r} for {word!r}.")
+        return stems
+    if _is_compiled(algorithm):
+        stemmer = snowballstemmer.stemmer(algorithm)
+        stemmer.maxCacheSize = 0  # no word comes twice
+    else:  # snowballstemmer offers only PyStemmer's algorithms once that is installed
+        module = importlib.import_module(f"snowballstemmer.{algorithm}_stemmer")
+        stemmer = getattr(module, f"{algorithm.capitalize()}Stemmer")()
+    try:
+        return stemmer.stemWords(words)
+    except UnicodeEncodeError:  # a custom tokenizer let a lone surrogate through
+        return [w if re.search("[\ud800-\udfff]", w) else stemmer.stemWord(w) for w in words]
+
+
+def _without_possessives(text: str) -> str:
+    return text.replace("'s\0", "\0").replace("'S\0", "\0")
+
+
+def stem(algorithm: Algorithm, words: StringTable) -> StringTable:
+    """Stem words. One that would vanish, or is absurdly long, stays whole."""
+    too_long = words.sizes() > LONGEST_WORD
+    if too_long.any() and not callable(algorithm):
+        blanked = StringTable.concatenate([words, StringTable.from_list([""])])
+        short = blanked.take(np.where(too_long, len(words), np.arange(len(words))))
+        return stem(algorithm, short).fill_empty(words)
+    bare = words.apply(_without_possessives) if algorithm in _ENGLISH else words
+    if algorithm == "somlib":
+        stems = bare.apply(lambda text: _SOMLIB_SUFFIX.sub("", text))
+    else:
+        stems = StringTable.from_list(_stem_list(algorithm, bare.tolist()))
+    return stems.fill_empty(bare).fill_empty(words) if not stems.sizes().all() else stems
