@@ -18,13 +18,16 @@ from .data.strings import StringTable
 from .steps._selection import Selection
 from .steps.normalize import UnitNormalizer
 from .steps.prune import DFPruner
-from .steps.template import HasTemplate
-from .steps.tokenize import StemmingTokenizer, Tokenizing
+from .steps.template import TemplateVectorizer
+from .steps.text_estimator import TextEstimator as Tokenizing
+from .steps.text_estimator import analyzer_of, check_tokens
+from .steps.tokenize import StemmingTokenizer
 from .steps.weight import SomlibTfidf
 from .text._analyzer import Analyzer
-from .text._documents import read_chunks
-from .text._settings import check_settings
+from .text._documents import Decoding
 from .vectorizer import SomlibVectorizer
+
+HasTemplate = TemplateVectorizer | SomlibVectorizer
 
 
 def steps_of(model: Any) -> Iterator[Any]:
@@ -51,7 +54,7 @@ def apply_steps(steps: list[Any], X: Any) -> Any:
     for step in steps:
         X = _text_or_tokens(X) if isinstance(step, Tokenizing) else X
         if isinstance(step, StemmingTokenizer) and isinstance(X, TokenizedCorpus):
-            step._check_tokens(X)
+            check_tokens(analyzer_of(step), X)
         else:
             X = step.transform(X)
     return X
@@ -64,7 +67,7 @@ def tokenizer_input(model: Any, documents: Any) -> tuple[Tokenizing, Any]:
         if isinstance(step, Tokenizing):
             documents = _text_or_tokens(apply_steps(steps[:position], documents))
             if isinstance(documents, TokenizedCorpus):
-                step._check_tokens(documents)
+                check_tokens(analyzer_of(step), documents)
             return step, documents
     documents = _text_or_tokens(documents)
     takes_tokens = any(isinstance(step, HasTemplate | DFPruner) for step in steps[:1])
@@ -73,14 +76,13 @@ def tokenizer_input(model: Any, documents: Any) -> tuple[Tokenizing, Any]:
     return StemmingTokenizer(), documents
 
 
-def analyse(
-    tokenizer: Tokenizing, documents: Any, kind: type[Analyzer] = Analyzer, **changes: Any
-) -> TokenizedCorpus:
+def analyse(tokenizer: Tokenizing, documents: Any, **changes: Any) -> TokenizedCorpus:
     """Tokenise what `tokenizer_input` gave, unless it is tokens, with changes to the settings."""
     if isinstance(documents, TokenizedCorpus):
-        return documents._lean()
-    analyzer = kind(check_settings(tokenizer)._replace(**changes), tokenizer.n_jobs)
-    return analyzer.analyse(read_chunks(documents, tokenizer.encoding, verbose=False))
+        return documents.lean()
+    analyzer = Analyzer(analyzer_of(tokenizer).settings._replace(**changes))
+    chunks = analyzer.read(documents, Decoding(tokenizer.encoding, tokenizer.decode_error))
+    return analyzer.analyse(chunks, tokenizer.n_jobs).tokens
 
 
 def _vectorizing_steps(model: Any) -> list[Any]:
@@ -107,7 +109,7 @@ def kept_terms(model: Any) -> StringTable:
     for step in _vectorizing_steps(model):
         if isinstance(step, HasTemplate):
             check_is_fitted(step)
-            terms = step.statistics_._table
+            terms = step.statistics_.table
         elif terms is not None and isinstance(step, DFPruner):
             terms = terms.take(step.get_support(indices=True))
     return cast(StringTable, terms)

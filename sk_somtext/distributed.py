@@ -1,64 +1,82 @@
 """Fitting and transforming on Dask, with the same results as on one machine."""
 
 import copy
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import partial, reduce
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from sklearn.base import clone
 
-from ._utils.checks import WrongKindError, import_extra
-from ._utils.types import Matrix
-from .data.statistics import Tally, TermStatistics
-from .steps.template import given_template
-from .steps.tokenize import StemmingTokenizer
+from ._utils.checks import WrongKindError, import_extra, make_lasting
+from ._utils.types import Document, Documents, Matrix
+from .steps._counted import Counted, Partitioned
+from .text._documents import name_files
 from .vectorizer import SomlibVectorizer
+
+if TYPE_CHECKING:
+    import dask.array
+    import dask.bag
+    import dask.dataframe
+
+Collection: TypeAlias = "dask.bag.Bag | dask.dataframe.Series | dask.dataframe.DataFrame"
 
 __all__ = ["fit", "transform"]
 
 _FAN_IN = 8
 
 
-def _as_bag(vectorizer: Any, documents: Any) -> Any:
-    if not isinstance(vectorizer, SomlibVectorizer):
-        raise WrongKindError(f"vectorizer must be a SomlibVectorizer; got {vectorizer!r:.200}.")
-    bag = import_extra("dask.bag", "dask")
-    if getattr(documents, "ndim", None) == 2 and len(getattr(documents, "columns", ())) == 1:
-        documents = documents[documents.columns[0]]
-    if hasattr(documents, "to_bag") and documents.ndim == 1:
-        documents = documents.to_bag()
-    if not isinstance(documents, bag.Bag):
-        raise WrongKindError(
-            f"documents must be a Dask bag or Series, not a {type(documents).__name__}. Pass one "
-            "column, or dask.bag.from_sequence(documents)."
+def _refuse_file_names(partition: Iterable[Document]) -> list[Document]:
+    documents = list(partition)
+    if name_files(documents):
+        raise ValueError(
+            "This Series holds the names of files, which is what Dask makes of paths. To read "
+            "the files, pass series.to_bag().map(pathlib.Path)."
         )
     return documents
 
 
-class _Counter:
-    """Counts a partition. It carries only the tokenizer's parameters to the workers."""
-
-    def __init__(self, vectorizer: SomlibVectorizer) -> None:
-        names = StemmingTokenizer().get_params()
-        self.tokenizer = StemmingTokenizer(**{name: getattr(vectorizer, name) for name in names})
-
-    def __call__(self, partition: Iterable[Any]) -> TermStatistics:
-        counted, _ = self.tokenizer._count(partition)
-        return counted._take(counted.df.nonzero()[0])
-
-
-def _merge(parts: Iterable[TermStatistics]) -> TermStatistics:
-    tally = Tally()
-    for part in parts:
-        tally.add(part)
-    return tally.statistics()
+def _as_bag(vectorizer: SomlibVectorizer, documents: Collection) -> "dask.bag.Bag":
+    if not isinstance(vectorizer, SomlibVectorizer):
+        raise WrongKindError(f"vectorizer must be a SomlibVectorizer; got {vectorizer!r:.200}.")
+    if isinstance(documents, import_extra("dask.bag", "dask").Bag):
+        return documents
+    if getattr(documents, "ndim", None) == 2 and len(getattr(documents, "columns", ())) == 1:
+        documents = documents[documents.columns[0]]
+    if not (hasattr(documents, "to_bag") and documents.ndim == 1):
+        raise WrongKindError(
+            f"documents must be a Dask bag or Series, not a {type(documents).__name__}. Pass one "
+            "column, or dask.bag.from_sequence(documents)."
+        )
+    return documents.to_bag().map_partitions(_refuse_file_names)
 
 
-def _transform(partition: Iterable[Any], vectorizer: SomlibVectorizer, kind: type) -> Matrix:
+class _Partitions(Partitioned):
+    def __init__(self, bag: "dask.bag.Bag") -> None:
+        self._bag = bag
+
+    def count(self, count_part: Callable[[Documents], Counted]) -> Counted:
+        """Count each partition, and merge the counts in a tree."""
+        return self._bag.reduction(
+            partial(_count, count_part), _merge, split_every=_FAN_IN
+        ).compute()
+
+
+def _count(count_part: Callable[[Documents], Counted], partition: Documents) -> Counted:
+    return count_part(partition).portable()
+
+
+def _merge(parts: Iterable[Counted]) -> Counted:
+    return reduce(Counted.plus, parts, Counted())
+
+
+def _transform(
+    partition: Documents, vectorizer: SomlibVectorizer, kind: Callable[[Matrix], Matrix]
+) -> Matrix:
     return kind(vectorizer.transform(partition))  # a worker has its own sparse_interface setting
 
 
-def fit(vectorizer: SomlibVectorizer, documents: Any) -> SomlibVectorizer:
+def fit(vectorizer: SomlibVectorizer, documents: Collection) -> SomlibVectorizer:
     """Fit on a Dask collection: count each partition, merge in a tree, and prune once.
 
     Parameters
@@ -66,8 +84,7 @@ def fit(vectorizer: SomlibVectorizer, documents: Any) -> SomlibVectorizer:
     vectorizer : SomlibVectorizer
         It gives the parameters, and is left as it is.
     documents : dask.bag.Bag or dask.dataframe.Series
-        A bag of str, bytes or paths that the workers can read, or a Series of text. Dask turns a
-        Series of paths into their names, so use a bag for those.
+        A bag of str, bytes or paths that the workers can read, or a Series of text.
 
     Returns
     -------
@@ -84,13 +101,11 @@ def fit(vectorizer: SomlibVectorizer, documents: Any) -> SomlibVectorizer:
     {'bee': 0, 'fox': 1, 'owl': 2}
     """
     bag = _as_bag(vectorizer, documents)
-    vectorizer._check_parameters()
-    template, fitted = given_template(vectorizer), clone(vectorizer)
-    counted = bag.reduction(_Counter(fitted), _merge, split_every=_FAN_IN).compute()
-    return fitted._adopt(fitted._learn(counted, template))
+    make_lasting(vectorizer, "stop_words", "unstemmed", "keep", "vocabulary")
+    return clone(vectorizer).fit(_Partitions(bag))
 
 
-def transform(vectorizer: SomlibVectorizer, documents: Any) -> Any:
+def transform(vectorizer: SomlibVectorizer, documents: Collection) -> "dask.array.Array":
     """Turn a Dask collection into vectors, lazily. The model is one task, which all others share.
 
     Parameters
@@ -98,8 +113,7 @@ def transform(vectorizer: SomlibVectorizer, documents: Any) -> Any:
     vectorizer : SomlibVectorizer
         Fitted. Later changes to it do not reach the result.
     documents : dask.bag.Bag or dask.dataframe.Series
-        A bag of str, bytes or paths that the workers can read, or a Series of text. Dask turns a
-        Series of paths into their names, so use a bag for those.
+        A bag of str, bytes or paths that the workers can read, or a Series of text.
 
     Returns
     -------
@@ -118,7 +132,7 @@ def transform(vectorizer: SomlibVectorizer, documents: Any) -> Any:
     """
     bag = _as_bag(vectorizer, documents)
     dask, array = import_extra("dask", "dask"), import_extra("dask.array", "dask")
-    model = clone(vectorizer)._adopt(copy.deepcopy(vectorizer._fitted()))
+    model = copy.deepcopy(vectorizer).finish()
     empty = model.transform([])
     shared = dask.delayed(model, traverse=False)
     blocks = [

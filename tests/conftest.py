@@ -33,14 +33,15 @@ def small_blocks(monkeypatch):
     """Make small inputs cross every boundary between chunks, batches, buffers and threads."""
     for name, size in {
         "_utils.threads.MIN_BLOCK": 8,
-        "steps._stream.BATCH_SIZE": 100,
-        "steps._stream._PER_TERM": 0,
+        "steps._counted.BATCH_SIZE": 100,
+        "steps._counted._PER_TERM": 0,
         "data.strings._BLOCK": 7,
-        "text._analyzer._STEM_BLOCK": 3,
-        "text._analyzer._SLAB": 16,
-        "text._analyzer._FEW_WORDS": 3,
+        "text._lexicon._STEM_BLOCK": 3,
+        "text._lanes._SLAB": 16,
+        "text._lanes._BATCH": 3,
         "text._documents.CHUNK_SIZE": 40,
         "text._ngrams._BLOCK": 5,
-        "text._words._MAX_EDGES": 12,
+        "text._splitting._MAX_EDGES": 12,
+        "text._grams._MAX_EDGES": 6,
     }.items():
         monkeypatch.setattr(f"sk_somtext.{name}", size)

@@ -41,7 +41,6 @@ def test_sorting_with_many_groups():
 @given(strings)
 def test_operations_on_a_table(words):
     table = StringTable.from_list(words)
-    assert table.is_ascii().tolist() == [word.isascii() for word in words]
     assert table.apply(str.upper).tolist() == [word.upper() for word in words]
     assert StringTable.concatenate([table, table]).tolist() == words * 2
     assert StringTable.load(table.save()).tolist() == words

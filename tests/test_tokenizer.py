@@ -256,7 +256,7 @@ def test_stop_words_from_a_generator_last():
 
 def test_a_word_with_a_space_is_the_same_term_as_the_ngram():
     tokenizer = StemmingTokenizer(tokenizer=lambda text: text.split(","), ngram_range=(1, 2))
-    assert tokenizer.transform(["a b", "a,b"])._table.tolist().count("a b") == 1
+    assert tokenizer.transform(["a b", "a,b"]).table.tolist().count("a b") == 1
 
 
 def test_one_pipeline_in_several_threads(texts):

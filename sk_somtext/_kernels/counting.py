@@ -1,8 +1,18 @@
 """Counting token ids, by term and by document."""
 
+from typing import NamedTuple
+
 from .jit import Array, kernel, lowest_bit, u
 
 DF, TF_TOTAL, TF_MIN, TF_MAX = range(4)
+
+
+class Bitmaps(NamedTuple):
+    """A bit for each rank, one in `summary` for each word of those, and so on in `outline`."""
+
+    bits: Array
+    summary: Array
+    outline: Array
 
 
 @kernel
@@ -51,21 +61,21 @@ def count_rows(
     ranks: Array,
     columns: Array,
     counts: Array,
-    bits: Array,
-    summary: Array,
-    outline: Array,
+    bitmaps: Bitmaps,
     indices: Array,
     data: Array,
+    at: int,
+    ends: Array,
 ) -> None:
-    """Write each document's columns, in order, and its counts.
+    """Write each document's columns, in order, and its counts, from `at` on; and where each ends.
 
-    `ranks` maps a token to its position in the sorted `columns`, or to 0 to ignore it. A bitmap
-    of the ranks seen yields them in order without sorting; `summary` has a bit for each word of
-    it, and `outline` one for each word of that. They, and `counts`, start as zeros.
+    `ranks` maps a token to its position in the sorted `columns`, or to 0 to ignore it. Bitmaps
+    of the ranks seen yield them in order without sorting. They, and `counts`, start as zeros.
     """
+    bits, summary, outline = bitmaps
     wide = len(summary) > 32
-    at = 0
     for document in range(len(offsets) - 1):
+        ends[document] = at
         if offsets[document] == offsets[document + 1]:
             continue
         for i in range(offsets[document], offsets[document + 1]):
@@ -96,3 +106,4 @@ def count_rows(
                         data[u(at)] = counts[rank]
                         counts[rank] = 0
                         at += 1
+        ends[document] = at

@@ -1,49 +1,93 @@
 """The word rule: where words start and stop in UTF-8 text."""
 
+from typing import NamedTuple
+
 from .jit import Array, inlined, kernel, u
+from .joining import (
+    DOCUMENT,
+    LAST_KIND,
+    PAIR_START,
+    POSITION,
+    WANTED,
+    WORD_START,
+    after_emoji,
+    after_initials,
+    after_line_end,
+    after_pluses,
+    is_listed,
+    letters,
+    peek,
+)
+from .kinds import (
+    AMPERSAND,
+    APOSTROPHE,
+    CLAUSE,
+    CLAUSE_LINK,
+    DOT,
+    EMOJI,
+    END,
+    INVISIBLE,
+    LETTER,
+    MARK,
+    NEWLINE,
+    PLUS,
+    SEPARATOR,
+    SHARP,
+    SOFT_HYPHEN,
+    SPACE,
+    UNKNOWN,
+    UNSPACED,
+)
+from .utf8 import decode
 
-# Kinds of character. The odd ones start a word. The order matters too: the scanner takes a
-# branch only for the kinds from NEWLINE on, or from APOSTROPHE on if it need not report breaks.
-INVISIBLE = 0
-MARK = 2
-LETTER = 3
-SEPARATOR = 4
-DIGIT = 5
-SPACE = 6
-NEWLINE = 8
-CLAUSE = 10
-APOSTROPHE = 12
-UNSPACED = 13  # a letter of a script that is written without spaces
-POINT = 14  # "." or ",": a clause mark, except between digits
-END = 16
-UNKNOWN = 18
 
-END_BYTE = 0xFF  # ends a document; UTF-8 never holds it
-END_CODE = 0x110000
+class Grammar(NamedTuple):
+    """The word rule of one language.
 
-# Positions in the scanner's state.
-POSITION, DOCUMENT, LAST_KIND, WORD_START, PAIR_START, WANTED = range(6)
+    `bridges[kind, before]` has a bit for each kind that a character joins to the one before it.
+    """
+
+    kinds: Array
+    bridges: Array
+    listed: Array
 
 
 @inlined
-def _decode(text: Array, i: int) -> tuple[int, int]:
-    lead = text[u(i)] + 0
-    if lead < 0x80:
-        return lead, 1
-    second = text[u(i + 1)] & 63
-    if lead < 0xE0:
-        return (lead & 31) << 6 | second, 2
-    third = text[u(i + 2)] & 63
-    if lead < 0xF0:
-        return (lead & 15) << 12 | second << 6 | third, 3
-    if lead == END_BYTE:
-        return END_CODE, 1
-    return (lead & 7) << 18 | second << 12 | third << 6 | text[u(i + 3)] & 63, 4
+def _join_letters(
+    text: Array,
+    kinds: Array,
+    listed: Array,
+    state: Array,
+    start: int,
+    i: int,
+    after: int,
+    kind: int,
+) -> int:
+    """Give how far the word from `start` goes on over the character at `i`, or 0."""
+    if kind == PLUS:
+        return after_pluses(text, kinds, state, after)
+    n_left, left_stop = letters(text, kinds, state, start)
+    n_left = n_left if left_stop == i else 0
+    n_right, stop = letters(text, kinds, state, after)
+    if kind == SHARP:
+        return after if n_left == 1 and peek(text, kinds, state, after, 0)[0] != LETTER else 0
+    if not n_right:
+        return 0
+    if kind == AMPERSAND:
+        plural = n_left == 1 and n_right == 2 and text[u(stop - 1)] | 32 == ord("s")
+        return after if plural or (0 < n_left <= 2 and n_right == 1) else 0
+    if kind == DOT:
+        joins = n_left == n_right == 1 or is_listed(text, listed, start, stop)
+        return after_initials(text, kinds, state, stop) if joins else 0
+    for head, tail in ((start, after), (i, stop), (i - 1, after + 1)):
+        if is_listed(text, listed, head, tail):
+            return after
+    return 0
 
 
 @kernel
 def find_words(
-    text: Array, kinds: Array, breaks: bool, state: Array, edges: Array, ends: Array
+    text: Array, grammar: Grammar, breaks: bool, state: Array, edges: Array, ends: Array
 ) -> int:
     """Write the start and stop of each word to `edges`, and return the number of words.
 
@@ -54,6 +98,7 @@ def find_words(
     The kernel stops early if `edges` fills up, or at a character of unknown kind, which it names
     in `state[WANTED]`. It carries on from `state` when called again.
     """
+    kinds, bridges, listed = grammar
     i, document, last = state[POSITION], state[DOCUMENT], state[LAST_KIND]
     pair_start = state[PAIR_START]
     state[WANTED] = 0
@@ -63,7 +108,7 @@ def find_words(
     usual_limit = NEWLINE if breaks else APOSTROPHE
     limit = 0 if last == UNSPACED else usual_limit
     while n < room:
-        code, size = _decode(text, i)
+        code, size = decode(text, i)
         kind = kinds[u(code)] + 0
         if kind < limit:
             # Word edges are unpredictable, so write one always and keep it only if it is real.
@@ -77,22 +122,34 @@ def find_words(
             i += size
             continue
 
-        if code == 13 and text[u(i + 1)] == 10:
-            size = 2
-        joins = (kind == APOSTROPHE and last == LETTER) or (kind == POINT and last == DIGIT)
-        following = kind
-        if joins or kind == NEWLINE:
-            ahead = i + size
-            following = INVISIBLE
-            while following == INVISIBLE or (following == SPACE and not joins):
-                code, width = _decode(text, ahead)
-                following = kinds[u(code)] + 0
-                ahead += width
-        if following == UNKNOWN:
+        after = i + size + (code == 13 and text[u(i + 1)] == 10)
+        following, joined = kind, 0
+        if kind == UNKNOWN:
             state[WANTED] = code
+        elif kind == EMOJI:
+            after = after_emoji(text, kinds, state, code, after)
+        elif kind == SOFT_HYPHEN:
+            joined = max(after_line_end(text, kinds, state, after) if last == LETTER else 0, after)
+        elif kind == NEWLINE or (last & 1 and kind != UNSPACED and kind != END):
+            following = peek(text, kinds, state, after, SPACE if kind == NEWLINE else INVISIBLE)[0]
+            if bridges[u(kind), u(last)] >> following & 1:
+                joined = after
+            elif last == LETTER and AMPERSAND <= kind <= DOT:  # noqa: SIM102
+                if following == LETTER or kind == PLUS or kind == SHARP:
+                    start = edges[u(n - 1)]
+                    joined = _join_letters(text, kinds, listed, state, start, i, after, kind)
+                    # A sign or a last dot ends its word, unless an ending follows: "U.S.'s".
+                    if (
+                        joined
+                        and (kind == PLUS or kind == SHARP or kind == DOT)
+                        and peek(text, kinds, state, joined, INVISIBLE)[0] != APOSTROPHE
+                        and not state[WANTED]
+                    ):
+                        i, after, joined, kind = joined, joined, 0, SEPARATOR
+        if state[WANTED]:
             break
-        if joins and following == last:
-            i += size
+        if joined:
+            i = joined
             continue
 
         if last & 1:
@@ -104,18 +161,23 @@ def find_words(
                 edges[u(n + 1)] = i
                 n += 2
             pair_start = start if last == UNSPACED and kind == UNSPACED else -1
-        if kind & 1:
+        if kind == EMOJI:
+            edges[u(n)] = i
+            edges[u(n + 1)] = after
+            n += 2
+            kind = SEPARATOR
+        elif kind & 1:
             edges[u(n)] = i
             n += 1
         elif breaks and (
-            kind == CLAUSE or kind >= POINT or (kind == NEWLINE and following == NEWLINE)
+            kind == CLAUSE or kind >= CLAUSE_LINK or (kind == NEWLINE and following == NEWLINE)
         ):
             edges[u(n)] = i
             edges[u(n + 1)] = i
             n += 2
         last = kind
         limit = 0 if kind == UNSPACED else usual_limit
-        i += size
+        i = after
         if kind == END:
             ends[u(document)] = n >> 1
             document += 1

@@ -1,5 +1,7 @@
 """Numbering, copying and sorting byte strings that lie in one buffer."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .jit import Array, byte_swap, folded_product, inlined, kernel, load64, prefetch, u
@@ -17,17 +19,23 @@ _SECOND_HALF = np.array([(1 << 8 * min(max(n - 8, 0), 7)) - 1 for n in range(17)
 AHEAD = 32
 
 
+class HashTable(NamedTuple):
+    """Numbered strings. `slots` holds id + 1, with more of the hash in the bits above."""
+
+    seeds: Array
+    slots: Array
+    keys: Array
+    data: Array
+    offsets: Array
+
+
 @kernel
 def intern(
     text: Array,
     edges: Array,
     step: int,
     done: int,
-    seeds: Array,
-    slots: Array,
-    keys: Array,
-    data: Array,
-    offsets: Array,
+    table: HashTable,
     size: int,
     insert: bool,
     hashed: Array,
@@ -38,10 +46,10 @@ def intern(
     With `step` 2, `edges` holds a start and a stop for each string. With `step` 1 it holds the
     starts of strings that each end in one terminator.
 
-    `slots` is a hash table of id + 1, with more of the hash in the bits above. `keys`, `data` and
-    `offsets` hold its `size` strings. The kernel stops where they are full, and returns how many
-    strings it has done and the new size. `hashed` is scratch space for 3 * AHEAD numbers.
+    `table` holds `size` strings. The kernel stops where it is full, and returns how many strings
+    it has done and the new size. `hashed` is scratch space for 3 * AHEAD numbers.
     """
+    seeds, slots, keys, data, offsets = table
     mask = u(len(slots) - 1)
     seed, other_seed = seeds[0], seeds[1]
     for batch in range(done, len(out), AHEAD):

@@ -59,3 +59,37 @@ def blank_phrases(
                     covered = j
             if i < covered:
                 ids[u(i)] = blank
+
+
+@kernel
+def best_fates(ids: Array, offsets: Array, fates: Array, best: int, out: Array) -> None:
+    """Write the highest of `fates` among each document's ids, or 0. None is above `best`."""
+    for document in range(len(offsets) - 1):
+        highest = 0
+        for i in range(offsets[document], offsets[document + 1]):
+            highest = max(highest, fates[u(ids[u(i)])])
+            if highest == best:
+                break
+        out[document] = highest
+
+
+@kernel
+def add_sizes(ids: Array, offsets: Array, part_offsets: Array, out: Array) -> None:
+    """Write each document's number of parts. Id i has `part_offsets[i]:part_offsets[i + 1]`."""
+    for document in range(len(offsets) - 1):
+        size = 0
+        for i in range(offsets[document], offsets[document + 1]):
+            size += part_offsets[u(ids[u(i)] + 1)] - part_offsets[u(ids[u(i)])]
+        out[document] = size
+
+
+@kernel
+def expand(ids: Array, parts: Array, part_offsets: Array, out: Array) -> None:
+    """Write the parts of each id in turn."""
+    at = 0
+    for i in range(len(ids)):
+        start = part_offsets[u(ids[i])]
+        size = part_offsets[u(ids[i] + 1)] - start
+        for k in range(size):
+            out[u(at + k)] = parts[u(start + k)]
+        at += size

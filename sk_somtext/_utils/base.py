@@ -1,6 +1,6 @@
 """What all estimators share: how they take on a fitted model, guard it, and save it."""
 
-from typing import Self
+from typing import Self, TypeVar
 
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
@@ -9,6 +9,8 @@ from sklearn.utils import Tags, TransformerTags
 from .parameters import Snapshot, defaults_of
 from .saving import FORMAT_VERSION, read_state, write_state
 from .types import State
+
+T = TypeVar("T")
 
 
 class Estimator(BaseEstimator):
@@ -26,6 +28,12 @@ class Estimator(BaseEstimator):
         """Take on a model and its public attributes, in one step that nothing can interrupt."""
         vars(self).update(attributes, _state=state, _fitted_with=Snapshot(self))
         return self
+
+    def _adopt_first(self, state: T) -> T:
+        """Take on `state` unless another thread was first, and give whichever holds."""
+        if self._state is None:
+            self._fitted_with = Snapshot(self)
+        return vars(self).setdefault("_state", state)
 
     def _check_fitted(self) -> None:
         """Require a model, and the parameters that it was fitted with."""

@@ -2,7 +2,7 @@
 
 import inspect
 import operator
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import cache
 from numbers import Real
 
@@ -54,10 +54,14 @@ class Snapshot:
             not self._sizes or all(len(value) == size for value, size in self._sizes)
         )
 
-    def changed(self, estimator: object, but: Collection[str] = ()) -> list[str]:
+    def holds(self, estimator: object) -> bool:
+        """Tell that the estimator has these very objects, and that none was changed in place."""
+        return self.is_current(estimator) and not (self._sizes and self.changed(estimator))
+
+    def changed(self, estimator: object) -> list[str]:
         """Name the parameters whose values differ now."""
         return [
             name
             for name, value in self.values.items()
-            if name not in but and not _same(name, value, getattr(estimator, name))
+            if not _same(name, value, getattr(estimator, name))
         ]

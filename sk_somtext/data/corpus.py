@@ -3,10 +3,11 @@
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
-from types import MappingProxyType
-from typing import Any, Self
+from types import EllipsisType, MappingProxyType
+from typing import NamedTuple, Self, TypeAlias, overload
 
 import numpy as np
+import numpy.typing as npt
 
 from .._kernels.tokens import remap
 from .._utils.checks import STEP_ORDER, WrongKindError
@@ -14,8 +15,25 @@ from .._utils.columns import is_missing, iterate_column
 from .._utils.saving import read_state, write_state
 from .._utils.spans import offsets_of, take_spans
 from .._utils.threads import row_blocks
-from .._utils.types import Array
+from .._utils.types import Array, Matrix, State, Tokens
+from .counting import count_columns
 from .strings import StringIndex, StringTable
+from .tally import Tally
+
+Rows: TypeAlias = slice | Sequence[int] | Array | EllipsisType
+
+
+class Origin(NamedTuple):
+    """What tokens remember of the tokenizer that made them. Only `settings` is saved."""
+
+    settings: State | None = None
+    # The functions that `settings` only names.
+    functions: Mapping[str, object] = {}
+    # The later steps have no n_jobs, and count with as many threads as the tokenizer had.
+    n_jobs: int | None = None
+
+
+_BY_HAND = Origin()
 
 
 class TokenizedCorpus(Sequence[list[str]]):
@@ -30,6 +48,17 @@ class TokenizedCorpus(Sequence[list[str]]):
     documents : iterable of list of str
         The tokens of each document. ``None`` and NaN are empty documents.
 
+    Attributes
+    ----------
+    ids : ndarray of int32
+        All tokens, as positions in ``table``.
+    offsets : ndarray of int64
+        Document ``d`` is ``ids[offsets[d]:offsets[d + 1]]``.
+    table : StringTable
+        Distinct terms, packed into one buffer. Not all need occur.
+    origin : Origin
+        What the tokens remember of their tokenizer.
+
     Examples
     --------
     >>> from sk_somtext import TokenizedCorpus
@@ -42,15 +71,13 @@ class TokenizedCorpus(Sequence[list[str]]):
       1: ['owl', 'fox']
     """
 
-    _ids: Array
-    _offsets: Array
-    _table: StringTable  # distinct terms, of which not all need occur
-    _settings: dict[str, Any] | None = None
-    # The later steps have no n_jobs, and count with as many threads as the tokenizer had.
-    _n_jobs: int | None = None
-    _counts: Array | None = None  # kept by `count_terms`, so that two steps need one count
+    ids: Array
+    offsets: Array
+    table: StringTable
+    origin = _BY_HAND
+    _tally: Tally | None = None  # kept, so that two steps need one count
 
-    def __init__(self, documents: Iterable[Iterable[str]]) -> None:
+    def __init__(self, documents: Tokens) -> None:
         index = StringIndex()
         pieces = [np.empty(0, np.int32)]
         lengths: list[int] = []
@@ -66,25 +93,17 @@ class TokenizedCorpus(Sequence[list[str]]):
                     f"token of type {type(token).__name__}. {STEP_ORDER}"
                 ) from None
             lengths += map(len, batch)
-        self._ids, self._offsets = np.concatenate(pieces), offsets_of(lengths)
-        self._table = index.table()
+        self.ids, self.offsets = np.concatenate(pieces), offsets_of(lengths)
+        self.table = index.table()
 
     @classmethod
-    def _of(
-        cls,
-        ids: Array,
-        offsets: Array,
-        table: StringTable,
-        settings: dict[str, Any] | None = None,
-        n_jobs: int | None = None,
+    def from_ids(
+        cls, ids: Array, offsets: Array, table: StringTable, origin: Origin = _BY_HAND
     ) -> Self:
+        """Wrap arrays as they are, with no check: every id must be a position in ``table``."""
         corpus = cls.__new__(cls)
-        corpus._ids, corpus._offsets, corpus._table = ids, offsets, table
-        corpus._settings, corpus._n_jobs = settings, n_jobs
+        corpus.ids, corpus.offsets, corpus.table, corpus.origin = ids, offsets, table, origin
         return corpus
-
-    def _like(self, ids: Array, offsets: Array, table: StringTable) -> Self:
-        return self._of(ids, offsets, table, self._settings, self._n_jobs)
 
     @property
     def shape(self) -> tuple[int]:
@@ -92,14 +111,20 @@ class TokenizedCorpus(Sequence[list[str]]):
         return (len(self),)
 
     @property
-    def settings(self) -> Mapping[str, Any] | None:
+    def settings(self) -> Mapping[str, object] | None:
         """The tokenizer's settings that shaped the terms, or ``None`` for tokens given by hand."""
-        return None if self._settings is None else MappingProxyType(self._settings)
+        return None if self.origin.settings is None else MappingProxyType(self.origin.settings)
 
     def __len__(self) -> int:
-        return len(self._offsets) - 1
+        return len(self.offsets) - 1
 
-    def __getitem__(self, key: Any) -> Any:
+    @overload
+    def __getitem__(self, key: int | np.integer) -> list[str]: ...
+
+    @overload
+    def __getitem__(self, key: Rows) -> Self: ...
+
+    def __getitem__(self, key: object) -> list[str] | Self:
         if isinstance(key, tuple):
             if len(key) not in (1, 2) or (len(key) == 2 and key[1] is not Ellipsis):
                 raise IndexError("A TokenizedCorpus has one axis: use corpus[rows].")
@@ -110,10 +135,12 @@ class TokenizedCorpus(Sequence[list[str]]):
             if not -len(self) <= key < len(self):
                 raise IndexError(f"There is no document {key} among {len(self)}.")
             row = operator.index(key) % len(self)
-            return self._table.take(self._ids[self._offsets[row] : self._offsets[row + 1]]).tolist()
-        return self._like(*take_spans(self._ids, self._offsets, self._rows(key)), self._table)
+            return self.table.take(self.ids[self.offsets[row] : self.offsets[row + 1]]).tolist()
+        return self.from_ids(
+            *take_spans(self.ids, self.offsets, self._rows(key)), self.table, self.origin
+        )
 
-    def _rows(self, key: Any) -> Array:
+    def _rows(self, key: object) -> Array:
         n = len(self)
         if isinstance(key, slice):
             return np.arange(*key.indices(n))
@@ -131,10 +158,10 @@ class TokenizedCorpus(Sequence[list[str]]):
         return rows.astype(np.int64) % max(n, 1)
 
     def __iter__(self) -> Iterator[list[str]]:
-        corpus = self._lean()
-        terms = corpus._table.toarray()
-        for start, stop in pairwise(corpus._offsets.tolist()):
-            yield terms[corpus._ids[start:stop]].tolist()
+        corpus = self.lean()
+        terms = corpus.table.toarray()
+        for start, stop in pairwise(corpus.offsets.tolist()):
+            yield terms[corpus.ids[start:stop]].tolist()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, TokenizedCorpus | list):
@@ -142,59 +169,86 @@ class TokenizedCorpus(Sequence[list[str]]):
         return len(self) == len(other) and all(map(operator.eq, self, other))
 
     def __hash__(self) -> int:
-        return hash(self._offsets.tobytes())
+        return hash(self.offsets.tobytes())
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+    def __array__(self, dtype: npt.DTypeLike | None = None, copy: bool | None = None) -> Array:
         return np.fromiter(self, object, len(self))
 
     def __repr__(self) -> str:
-        lines = [f"TokenizedCorpus of {len(self):,} documents, {len(self._ids):,} tokens"]
-        for row, (start, stop) in enumerate(pairwise(self._offsets[:6].tolist())):
-            tokens = self._table.take(self._ids[start : min(stop, start + 8)]).tolist()
+        lines = [f"TokenizedCorpus of {len(self):,} documents, {len(self.ids):,} tokens"]
+        for row, (start, stop) in enumerate(pairwise(self.offsets[:6].tolist())):
+            tokens = self.table.take(self.ids[start : min(stop, start + 8)]).tolist()
             shown = [repr(token if len(token) < 30 else token[:27] + "...") for token in tokens]
             lines.append(f"  {row}: [{', '.join(shown + ['...'] * (stop - start > 8))}]")
         return "\n".join(lines + ["  ..."] * (len(self) > 5))
 
-    def _remap(self, mapping: Array, table: StringTable) -> Self:
-        """Give each token the id that `mapping` has for it in `table`; -1 drops it."""
-        ids, offsets = np.empty(len(self._ids), np.int32), np.zeros(len(self) + 1, np.int64)
+    def tally(self) -> Tally:
+        """Count each term of ``table``, in its order, whether it occurs or not."""
+        if self._tally is None:
+            self._tally = Tally.of(self.ids, self.offsets, self.table, self.origin.n_jobs)
+        return self._tally
+
+    def count_matrix(self, template: StringTable, dtype: npt.DTypeLike = np.float64) -> Matrix:
+        """Count the terms of ``template`` in each document, and ignore all others."""
+        column_of, n_jobs = template.find(self.table), self.origin.n_jobs
+        return count_columns(
+            self.ids, self.offsets, column_of, len(template), np.dtype(dtype), n_jobs
+        )
+
+    def remap(self, mapping: Array, table: StringTable, tally: Tally | None = None) -> Self:
+        """Give each token the position in ``table`` that ``mapping`` has for its id; -1 drops it.
+
+        ``tally`` is what :meth:`tally` would give for the result, if that is known.
+        """
+        if len(mapping) != len(self.table) or mapping.max(initial=-1) >= len(table):
+            raise ValueError("mapping must lead from each term of this table into the new one.")
+        ids, offsets = np.empty(len(self.ids), np.int32), np.zeros(len(self) + 1, np.int64)
         at = 0
-        for start, stop in row_blocks(self._offsets):
-            spans = self._offsets[start : stop + 1]
-            at = remap(self._ids, spans, mapping, 0, ids, at, offsets[start + 1 :])
-        return self._like(ids[:at], offsets, table)
+        for start, stop in row_blocks(self.offsets):
+            spans = self.offsets[start : stop + 1]
+            at = remap(self.ids, spans, mapping, 0, ids, at, offsets[start + 1 :])
+        corpus = self.from_ids(ids[:at], offsets, table, self.origin)
+        corpus._tally = tally
+        return corpus
 
-    def _lean(self) -> Self:
-        """Cut the table down if it dwarfs the tokens, so that a small slice is quick to use."""
-        return self if len(self._table) <= 16 * len(self._ids) else self._compact()
+    def lean(self) -> Self:
+        """Cut ``table`` down if it dwarfs the tokens, so that a small slice is quick to use."""
+        return self if len(self.table) <= 16 * len(self.ids) else self.compact()
 
-    def _compact(self) -> Self:
-        """Cut the table down to the terms that occur."""
-        used, ids = np.unique(self._ids, return_inverse=True)
-        table = self._table.take(used, self._table.is_sorted)
-        return self._like(ids.astype(np.int32), self._offsets, table)
+    def compact(self) -> Self:
+        """Cut ``table`` down to the terms that occur."""
+        if len(self.table) > 16 * len(self.ids):
+            used, ids = np.unique(self.ids, return_inverse=True)
+        else:
+            occurs = np.zeros(len(self.table), bool)
+            occurs[self.ids] = True
+            used = occurs.nonzero()[0]
+            ids = positions(used, len(occurs)).take(self.ids)
+        table = self.table.take(used, is_sorted=self.table.is_sorted)
+        return self.from_ids(ids.astype(np.int32, copy=False), self.offsets, table, self.origin)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> State:
         # Only the terms that occur are saved, and in sorted order, so that equal corpora pickle
         # alike however they were made.
-        corpus = self._lean()
-        occurs = np.zeros(len(corpus._table), bool)
-        occurs[corpus._ids] = True
-        used = corpus._table.sort(occurs.nonzero()[0])
-        corpus = corpus._remap(positions(used, len(occurs)), corpus._table.take(used))
-        state = {"ids": corpus._ids, "offsets": corpus._offsets, "terms": corpus._table.save()}
-        return write_state({**state, "settings": self._settings})
+        corpus = self.compact()
+        order = corpus.table.sort(np.arange(len(corpus.table)))
+        corpus = corpus.remap(positions(order, len(order)), corpus.table.take(order))
+        state = {"ids": corpus.ids, "offsets": corpus.offsets, "terms": corpus.table.save()}
+        return write_state({**state, "settings": self.origin.settings})
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        state, _ = read_state(state)
-        ids = self._ids = np.require(state["ids"], np.int32, ["C", "W", "E"])
-        offsets = self._offsets = np.array(state["offsets"], np.int64)
-        self._table, self._settings = StringTable.load(state["terms"]), state["settings"]
-        self._table.is_sorted = True
+    def __setstate__(self, state: State) -> None:
+        state, version = read_state(state)
+        settings = state["settings"]
+        if version == 1 and settings is not None:
+            settings = {**settings, "edition": 1}
+        ids = self.ids = np.require(state["ids"], np.int32, ["C", "W", "E"])
+        offsets = self.offsets = np.array(state["offsets"], np.int64)
+        self.table, self.origin = StringTable.load(state["terms"]), Origin(settings)
+        self.table.is_sorted = True
         if (
             (offsets[0], offsets[-1]) != (0, len(ids))
             or (np.diff(offsets) < 0).any()
-            or (len(ids) and ids.view(np.uint32).max() >= len(self._table))
+            or (len(ids) and ids.view(np.uint32).max() >= len(self.table))
         ):
             raise ValueError("The saved tokens are damaged. Tokenise the documents again.")
 
@@ -206,28 +260,30 @@ def positions(chosen: Array, n: int) -> Array:
     return mapping
 
 
-def as_corpus(X: Any) -> TokenizedCorpus:
+def as_corpus(X: Tokens) -> TokenizedCorpus:
     """Take a TokenizedCorpus or plain lists of tokens."""
-    return X._lean() if isinstance(X, TokenizedCorpus) else TokenizedCorpus(X)
+    return X.lean() if isinstance(X, TokenizedCorpus) else TokenizedCorpus(X)
 
 
 def concatenate(corpora: Sequence[TokenizedCorpus]) -> TokenizedCorpus:
     """Join corpora end to end."""
     if len(corpora) == 1:
         return corpora[0]
-    table = max((corpus._table for corpus in corpora), key=len)
-    if all(table.extends(corpus._table) for corpus in corpora):
-        ids = [corpus._ids for corpus in corpora]
+    table = max((corpus.table for corpus in corpora), key=len)
+    if all(table.extends(corpus.table) for corpus in corpora):
+        ids = [corpus.ids for corpus in corpora]
     else:
         index = StringIndex()
-        ids = [index.add(corpus._table)[corpus._ids] for corpus in map(as_corpus, corpora)]
+        ids = [index.add(corpus.table)[corpus.ids] for corpus in map(as_corpus, corpora)]
         table = index.table()
-    lengths = np.concatenate([corpus._offsets[1:] - corpus._offsets[:-1] for corpus in corpora])
-    return corpora[0]._like(np.concatenate(ids), offsets_of(lengths), table)
+    lengths = np.concatenate([corpus.offsets[1:] - corpus.offsets[:-1] for corpus in corpora])
+    return TokenizedCorpus.from_ids(
+        np.concatenate(ids), offsets_of(lengths), table, corpora[0].origin
+    )
 
 
-def _token_batches(documents: Any) -> Iterator[list[Any]]:
-    batch: list[Any] = []
+def _token_batches(documents: Tokens) -> Iterator[list[list[str]]]:
+    batch: list[list[str]] = []
     size = 0
     if isinstance(documents, np.ndarray) and documents.ndim == 2 and documents.dtype.kind == "U":
         documents = documents.tolist()

@@ -1,12 +1,14 @@
 """Matrices on their way in and out: checked, and in canonical CSR form."""
 
+import copy
 from collections.abc import Iterable, Iterator
 from numbers import Number
-from typing import Any
+from typing import cast
 
 import numpy as np
 from scipy import sparse
 from sklearn import get_config
+from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
@@ -14,12 +16,11 @@ from .._kernels.rows import add_columns, count_disorder
 from .._utils.checks import STEP_ORDER, WrongKindError, check_some_documents
 from .._utils.columns import first_item, iterate_column
 from .._utils.types import Array, Matrix
-from .corpus import TokenizedCorpus
 
 FLOATS = (np.float64, np.float32)
 
 
-def index_dtype(*sizes: int) -> Any:
+def index_dtype(*sizes: int) -> type[np.signedinteger]:
     """Choose int32 wherever it can hold `sizes`."""
     return np.int32 if max(sizes) < 1 << 31 else np.int64
 
@@ -38,15 +39,17 @@ def with_data(X: Matrix, data: Array) -> Matrix:
     return make_csr(data, X.indices.copy(), X.indptr.copy(), X.shape[1])
 
 
-def holds_text(X: Any) -> bool:
+def holds_text(X: object) -> bool:
     """Tell documents and tokens from a matrix of numbers."""
-    if isinstance(X, TokenizedCorpus | Iterator | str | bytes):
+    if isinstance(X, Iterator | str | bytes) or hasattr(X, "tally"):  # the last is a corpus
         return True
     if sparse.issparse(X) or getattr(getattr(X, "dtype", None), "kind", "O") in "biufc":
         return False
-    shape: Any = getattr(X, "shape", ())
+    shape: tuple[int, ...] = getattr(X, "shape", ())
     if len(shape) == 2 and shape[1] != 1:  # a table, of numbers or of tokens
-        return isinstance(first_item(np.asarray(X[:100], dtype=object).flat), str | bytes | list)
+        return isinstance(
+            first_item(np.asarray(cast(Array, X)[:100], dtype=object).flat), str | bytes | list
+        )
     if not isinstance(X, Iterable) and not shape:
         return False
     item = first_item(iterate_column(X, "tokens"))
@@ -58,10 +61,10 @@ def holds_text(X: Any) -> bool:
 
 def _is_below(indices: Array, limit: int) -> bool:
     # Seen as unsigned, a negative index is a huge one.
-    return not len(indices) or indices.view(f"u{indices.itemsize}").max() < limit
+    return not len(indices) or indices.view(indices.dtype.str.replace("i", "u")).max() < limit
 
 
-def _fault_in(X: Any) -> str | None:
+def _fault_in(X: Matrix | sparse.csc_array | sparse.coo_array) -> str | None:
     if X.format == "coo":
         fits = (
             c.shape == X.data.shape and _is_below(c, n)
@@ -81,22 +84,38 @@ def _fault_in(X: Any) -> str | None:
     return None
 
 
-def _check_structure(X: Any) -> None:
+def _check_structure(X: object) -> None:
     """Refuse index arrays that would lead compiled code, ours or SciPy's, out of bounds."""
-    if X.format in ("csr", "csc", "coo") and X.ndim == 2 and (fault := _fault_in(X)):
+    indexed = getattr(X, "format", "") in ("csr", "csc", "coo") and np.ndim(cast(Array, X)) == 2
+    if indexed and (fault := _fault_in(cast(Matrix, X))):
         raise ValueError(
             f"The sparse matrix is malformed: {fault}. Build it again from its entries."
         )
 
 
-def as_csr(
-    X: Any, who: str, *, non_negative: bool = False, floats: bool = True, allow_nan: bool = False
-) -> Matrix:
-    """Check `X`, and give it with sorted indices and no repeats or stored zeros.
+def _in_native_order(X: Matrix) -> Matrix:
+    """Give sparse values in this machine's byte order, the only one that SciPy can convert."""
+    if not sparse.issparse(X) or X.dtype.isnative:
+        return X
+    native = copy.copy(X)
+    native.data = X.data.astype(X.dtype.newbyteorder("="))
+    return native
 
-    The result may share memory with `X`, so it must not be changed.
+
+def as_csr(
+    given: object,
+    who: str,
+    *,
+    non_negative: bool = False,
+    floats: bool = True,
+    allow_nan: bool = False,
+) -> Matrix:
+    """Check a matrix, and give it with sorted indices and no repeats or stored zeros.
+
+    The result may share memory with the one given, so it must not be changed.
     """
-    if sparse.issparse(X):
+    X = cast(Matrix, given)
+    if sparse.issparse(given):
         _check_structure(X)
     elif holds_text(X):
         raise WrongKindError(f"{who} takes a matrix of numbers, not text or tokens. {STEP_ORDER}")
@@ -108,7 +127,12 @@ def as_csr(
         and X.shape[1]
     ):
         lenient = {"ensure_all_finite": False, "ensure_min_samples": 0}
-        X = check_array(X, accept_sparse=True, dtype=FLOATS if floats else "numeric", **lenient)
+        X = check_array(
+            _in_native_order(X),
+            accept_sparse=True,
+            dtype=FLOATS if floats else "numeric",
+            **lenient,
+        )
         X = sparse.csr_array(X if X.dtype in FLOATS or X.dtype.kind in "biu" else X.astype(float))
         _check_structure(X)
     n = X.indptr[-1]
@@ -133,26 +157,26 @@ def as_csr(
     return X
 
 
-def fitting_input(estimator: Any, X: Any, **options: bool) -> Matrix:
+def fitting_input(estimator: BaseEstimator, X: object, **options: bool) -> Matrix:
     """Check a matrix to fit on, leaving the estimator as it is."""
     matrix = as_csr(X, type(estimator).__name__, **options)
     check_some_documents(matrix.shape[0])
     return matrix
 
 
-def record_input(estimator: Any, X: Any) -> None:
+def record_input(estimator: BaseEstimator, X: object) -> None:
     """Note the width and column names of `X`. Call it once nothing else in `fit` can fail."""
     validate_data(estimator, X, skip_check_array=True)
 
 
-def check_columns(estimator: Any, X: Any, matrix: Matrix) -> None:
+def check_columns(estimator: BaseEstimator, X: object, matrix: Matrix) -> None:
     """Require the columns that the estimator was fitted on. `matrix` is `X` as CSR."""
     as_fitted = matrix.shape[1] == getattr(estimator, "n_features_in_", matrix.shape[1])
     if not (sparse.issparse(X) and as_fitted) or hasattr(estimator, "feature_names_in_"):
         validate_data(estimator, X, skip_check_array=True, reset=False)
 
 
-def later_input(estimator: Any, X: Any, **options: bool) -> Matrix:
+def later_input(estimator: BaseEstimator, X: object, **options: bool) -> Matrix:
     """Check a matrix for a fitted estimator."""
     matrix = as_csr(X, type(estimator).__name__, **options)
     check_columns(estimator, X, matrix)

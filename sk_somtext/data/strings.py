@@ -2,13 +2,13 @@
 
 import secrets
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from .._kernels.strings import AHEAD, PADDING, intern, sort_keys
-from .._utils.spans import offsets_of, take_spans
-from .._utils.types import Array
+from .._kernels.strings import AHEAD, PADDING, HashTable, copy_spans, intern, sort_keys
+from .._utils.spans import offsets_of, slices, take_spans
+from .._utils.types import Array, State
 
 _SPARE = bytes(PADDING)
 # Secret seeds keep anyone from writing words that collide. No result depends on them.
@@ -38,14 +38,16 @@ def padded(pieces: list[bytes], terminator: bytes) -> Array:
 class StringTable:
     """A read-only list of strings. String i is UTF-8 from `offsets[i]` on, and ends in a NUL."""
 
-    __slots__ = ("_index", "_source", "data", "is_sorted", "offsets")
+    __slots__ = ("_index", "data", "is_sorted", "offsets", "source")
 
-    def __init__(self, data: Array, offsets: Array, is_sorted: bool = False) -> None:
+    def __init__(
+        self, data: Array, offsets: Array, *, is_sorted: bool = False, source: object = None
+    ) -> None:
         self.data = data
         self.offsets = offsets
         self.is_sorted = is_sorted
         self._index: StringIndex | None = None
-        self._source: object = None  # set on the views of all of one StringIndex
+        self.source = source  # shared by the views of all of one StringIndex
 
     @classmethod
     def from_list(cls, strings: Sequence[str]) -> Self:
@@ -68,7 +70,7 @@ class StringTable:
     @classmethod
     def concatenate(cls, tables: Sequence["StringTable"]) -> Self:
         """Join tables end to end."""
-        data = np.concatenate([*(t._used() for t in tables), np.zeros(PADDING, np.uint8)])
+        data = np.concatenate([*(t.used() for t in tables), np.zeros(PADDING, np.uint8)])
         offsets = np.zeros(sum(map(len, tables)) + 1, np.int64)
         at = 0
         for table in tables:
@@ -82,15 +84,16 @@ class StringTable:
 
     def extends(self, other: "StringTable") -> bool:
         """Tell whether this table is known to start with the strings of `other`."""
-        same_source = self._source is not None and self._source is other._source
+        same_source = self.source is not None and self.source is other.source
         return self is other or (same_source and len(self) >= len(other))
 
-    def _used(self) -> Array:
+    def used(self) -> Array:
+        """View the bytes of all strings, with their terminators."""
         return self.data[self.offsets[0] : self.offsets[-1]]
 
     def text(self) -> str:
         """Give all strings as one, each followed by a NUL."""
-        return str(self._used().data, "utf-8", "surrogatepass")
+        return str(self.used().data, "utf-8", "surrogatepass")
 
     def tolist(self) -> list[str]:
         """Unpack the strings."""
@@ -109,15 +112,6 @@ class StringTable:
         """Give each string's length in bytes."""
         return self.offsets[1:] - self.offsets[:-1] - 1
 
-    def is_ascii(self) -> Array:
-        """Tell which strings are all ASCII."""
-        plain = np.ones(len(self), bool)
-        others = (self._used() >= 0xC0).nonzero()[0] + self.offsets[0]
-        if len(others) > len(self) // 2:
-            return np.maximum.reduceat(self.data[: self.offsets[-1]], self.offsets[:-1]) < 0x80
-        plain[self.offsets[1:].searchsorted(others, "right")] = False
-        return plain
-
     def apply(self, function: Callable[[str], str]) -> "StringTable":
         """Map a function that leaves NULs alone over the strings, in a single call."""
         table = self._from_joined(encode(function(self.text())[:-1]))
@@ -125,14 +119,22 @@ class StringTable:
             return table
         return self.from_list([function(string + "\0")[:-1] for string in self.tolist()])
 
-    def take(self, chosen: Array, is_sorted: bool = False) -> "StringTable":
+    def take(self, chosen: Array, *, is_sorted: bool = False) -> "StringTable":
         """Copy the chosen strings to a table that holds nothing of the others."""
-        return StringTable(*take_spans(self.data, self.offsets, chosen, PADDING), is_sorted)
+        return StringTable(
+            *take_spans(self.data, self.offsets, chosen, PADDING), is_sorted=is_sorted
+        )
+
+    def replace(self, chosen: Array, others: "StringTable") -> "StringTable":
+        """Put `others` in place of the chosen strings."""
+        order = np.arange(len(self))
+        order[chosen] = np.arange(len(self), len(self) + len(chosen))
+        return self.concatenate([self, others]).take(order)
 
     def fill_empty(self, others: "StringTable") -> "StringTable":
         """Replace each empty string by the one at its position in `others`."""
-        chosen = np.arange(len(self)) + len(self) * (self.sizes() == 0)
-        return self.concatenate([self, others]).take(chosen)
+        empty = (self.sizes() == 0).nonzero()[0]
+        return self.replace(empty, others.take(empty)) if len(empty) else self
 
     def sort(self, chosen: Array) -> Array:
         """Put the ascending ids `chosen`, of distinct strings, in the order of `sorted`."""
@@ -169,12 +171,19 @@ class StringTable:
             self._index = StringIndex.of(self)
         return self._index.find(strings)
 
-    def save(self) -> dict[str, Any]:
+    def save(self) -> State:
         """Give the strings as plain data."""
-        return {"utf8": self._used().tobytes(), "offsets": self.offsets - self.offsets[0]}
+        return {"utf8": self.used().tobytes(), "offsets": self.offsets - self.offsets[0]}
+
+    def __getstate__(self) -> State:
+        return self.save()
+
+    def __setstate__(self, state: State) -> None:
+        loaded = self.load(state)
+        StringTable.__init__(self, loaded.data, loaded.offsets)
 
     @classmethod
-    def load(cls, saved: dict[str, Any]) -> Self:
+    def load(cls, saved: State) -> Self:
         """Undo `save`."""
         offsets = np.array(saved["offsets"], np.int64)
         if (
@@ -186,10 +195,26 @@ class StringTable:
         return cls(padded([saved["utf8"]], b""), offsets)
 
 
+def join_pairs(
+    heads: StringTable, lefts: Array, tails: StringTable, rights: Array, separator: str
+) -> StringTable:
+    """Join `heads[lefts[i]]` to `tails[rights[i]]` by one ASCII character, for each i."""
+    head_sizes, tail_sizes = np.diff(heads.offsets), np.diff(tails.offsets)
+    offsets = offsets_of(head_sizes.take(lefts) + tail_sizes.take(rights))
+    data = np.zeros(offsets[-1] + PADDING, np.uint8)
+    for block in slices(len(lefts), _BLOCK // 16 + 1):
+        starts = offsets[:-1][block]
+        middles = starts + head_sizes.take(lefts[block])
+        copy_spans(heads.data, heads.offsets, lefts[block], data, starts)
+        copy_spans(tails.data, tails.offsets, rights[block], data, middles)
+        data[middles - 1] = ord(separator)
+    return StringTable(data, offsets)
+
+
 class StringIndex:
     """A growing set of strings, numbered in order of arrival. One thread may add at a time."""
 
-    __slots__ = ("_data", "_identity", "_keys", "_offsets", "_size", "_slots")
+    __slots__ = ("_hashes", "_identity", "_size")
 
     def __init__(self, capacity: int = 512) -> None:
         self._identity = object()
@@ -204,15 +229,18 @@ class StringIndex:
 
     def _allocate(self, capacity: int, n_bytes: int) -> None:
         check_term_count(capacity)
-        self._slots = np.zeros(2 << capacity.bit_length(), np.uint32)
-        self._keys = np.empty(2 * capacity, np.uint64)
-        self._offsets = np.empty(capacity + 1, np.int64)
-        self._data = np.empty(n_bytes + PADDING, np.uint8)
-        self._offsets[0] = self._size = 0
+        self._hashes = HashTable(
+            seeds=_SEEDS,
+            slots=np.zeros(2 << capacity.bit_length(), np.uint32),
+            keys=np.empty(2 * capacity, np.uint64),
+            data=np.empty(n_bytes + PADDING, np.uint8),
+            offsets=np.empty(capacity + 1, np.int64),
+        )
+        self._hashes.offsets[0] = self._size = 0
 
     def reserve(self, n: int) -> None:
         """Make room for `n` more strings."""
-        if self._size + n >= len(self._offsets):
+        if self._size + n >= len(self._hashes.offsets):
             strings = self.table()
             capacity = self._size + max(n, self._size // 2)
             self._allocate(capacity, int(strings.offsets[-1]) + 16 * (capacity - self._size))
@@ -223,38 +251,37 @@ class StringIndex:
 
     def table(self, start: int = 0) -> StringTable:
         """View the strings from id `start` on. Later additions do not change the view."""
-        table = StringTable(self._data, self._offsets[start : self._size + 1])
-        table._source = None if start else self._identity
-        return table
+        offsets = self._hashes.offsets[start : self._size + 1]
+        return StringTable(self._hashes.data, offsets, source=None if start else self._identity)
 
     def add(self, strings: StringTable) -> Array:
         """Give each string's id, adding the new ones."""
         if self._size == 0:
             self.reserve(len(strings))
-        return self._number(strings.data, strings.offsets, 1, len(strings), True)
+        return self._number(strings.data, strings.offsets, 1, len(strings), insert=True)
 
     def add_spans(self, text: Array, edges: Array) -> Array:
         """Add the strings that `edges` marks in `text`, by a start and a stop each."""
-        return self._number(text, edges, 2, len(edges) // 2, True)
+        return self._number(text, edges, 2, len(edges) // 2, insert=True)
 
     def find(self, strings: StringTable) -> Array:
         """Give each string's id, or -1."""
-        return self._number(strings.data, strings.offsets, 1, len(strings), False)
+        return self._number(strings.data, strings.offsets, 1, len(strings), insert=False)
 
-    def _number(self, text: Array, edges: Array, step: int, n: int, insert: bool) -> Array:
-        ids = np.empty(n, np.int32)
+    def _number(self, text: Array, edges: Array, step: int, n: int, *, insert: bool) -> Array:
+        ids, hashed = np.empty(n, np.int32), np.empty(3 * AHEAD, np.uint64)
         done = 0
         while done < n:
             stop = min(done + _BLOCK, n)
             done, self._size = intern(
-                text, edges, step, done, _SEEDS, self._slots, self._keys, self._data,
-                self._offsets, self._size, insert, np.empty(3 * AHEAD, np.uint64), ids[:stop],
-            )  # fmt: skip
+                text, edges, step, done, self._hashes, self._size, insert, hashed, ids[:stop]
+            )
             if done == stop:
                 continue
-            if self._size == len(self._offsets) - 1:
+            if self._size == len(self._hashes.offsets) - 1:
                 self.reserve((7 if self._size < 1 << 16 else 1) * (self._size + 1))
             else:
-                needed = edges[done * step + 1] - edges[done * step] + 1
-                self._data = np.append(self._data, np.empty(len(self._data) + needed, np.uint8))
+                data, needed = self._hashes.data, edges[done * step + 1] - edges[done * step] + 1
+                data = np.append(data, np.empty(len(data) + needed, np.uint8))
+                self._hashes = self._hashes._replace(data=data)
         return ids

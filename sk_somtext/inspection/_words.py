@@ -8,7 +8,7 @@ from .._models import analyse, tokenizer_input
 from .._utils.types import Array
 from ..data.corpus import TokenizedCorpus
 from ..data.strings import StringTable
-from ..text._analyzer import SpellingAnalyzer
+from ..steps.text_estimator import analyzer_of
 
 
 class Reading:
@@ -23,12 +23,13 @@ class Reading:
         words = terms.toarray()
         if isinstance(self._source[1], TokenizedCorpus):
             return words
-        written = analyse(*self._source, kind=SpellingAnalyzer)
+        analyzer = analyzer_of(self._source[0])
+        written = analyzer.analyse(analyzer.read(self._source[1]), spell=True).written
         # The two corpora match token for token, and each written form gives one term.
-        term_of = np.full(len(written._table), -1)
-        term_of[written._ids] = terms.find(self.tokens._table)[self.tokens._ids]
-        forms = written._table.sort((term_of >= 0).nonzero()[0])
-        forms = forms[np.argsort(-np.bincount(written._ids)[forms], kind="stable")]
+        term_of = np.full(len(written.table), -1)
+        term_of[written.ids] = terms.find(self.tokens.table)[self.tokens.ids]
+        forms = written.table.sort((term_of >= 0).nonzero()[0])
+        forms = forms[np.argsort(-np.bincount(written.ids)[forms], kind="stable")]
         found, first = np.unique(term_of[forms], return_index=True)
-        words[found] = written._table.take(forms[first]).toarray()
+        words[found] = written.table.take(forms[first]).toarray()
         return words

@@ -12,9 +12,9 @@ from .._utils.checks import check_some_documents, import_extra
 from .._utils.spans import offsets_of
 from .._utils.types import Array
 from ..data.corpus import TokenizedCorpus
-from ..data.statistics import TermStatistics, count_terms
+from ..data.counting import count_columns
+from ..data.statistics import TermStatistics
 from ..steps._selection import Selection, bounds_as_counts, check_bound, df_ranks
-from ..steps.template import count_columns
 from ._words import Reading
 
 if TYPE_CHECKING:
@@ -60,23 +60,23 @@ def report_and_bounds(model: Any, documents: Any) -> tuple[Any, tuple[int, int] 
     kept, reading = kept_terms(model), Reading(model, documents)
     n = len(reading.tokens)
     check_some_documents(n)
-    seen = count_terms(reading.tokens)._seen()
-    terms = seen + seen._take(np.arange(0))._over(kept)  # with the model's terms that are absent
+    seen = reading.tokens.tally().seen()
+    terms = TermStatistics.from_tally(seen) + TermStatistics.from_tally(
+        seen.take(np.arange(0)).over(kept)
+    )  # with the model's terms that are absent
     terms.n_documents, df = n, terms.df
     status = np.full(len(terms), "unseen", object)
     selections, bounds = selections_of(model), None
     if selections:
-        lows, highs = zip(
-            *(bounds_as_counts(s.min_df, s.max_df, n) for s in selections), strict=True
-        )
+        lows, highs = zip(*(s.bounds(df, n) for s in selections), strict=True)
         low, high = bounds = max(lows), min(highs)
         for selection in selections:
             status[_over_limit(selection, terms)] = "over_limit"
         status[df > high], status[df < low] = "too_common", "too_rare"
-    status[kept.find(terms._table) >= 0] = "kept"
+    status[kept.find(terms.table) >= 0] = "kept"
     columns = {
         "term": terms.terms,
-        "word": reading.words(terms._table),
+        "word": reading.words(terms.table),
         "df": df,
         "share": df / n,
         "rank": df_ranks(df),
@@ -88,10 +88,10 @@ def report_and_bounds(model: Any, documents: Any) -> tuple[Any, tuple[int, int] 
 
 
 def _over_limit(selection: Selection, terms: TermStatistics) -> Array:
-    low, high = bounds_as_counts(selection.min_df, selection.max_df, terms.n_documents)
+    low, high = selection.bounds(terms.df, terms.n_documents)
     inside = (terms.df >= max(low, 1)) & (terms.df <= high)
     if inside.any():
-        inside[replace(selection, keep=[]).choose_terms(terms)] = False
+        inside[replace(selection, keep=()).choose_terms(terms.to_tally()).chosen] = False
     return inside
 
 
@@ -129,7 +129,7 @@ def pruning_table(documents: Any, min_df: Any = 3, max_df: Any = 0.9) -> "pandas
     n = len(tokens)
     check_some_documents(n)
     low, high = np.array([bounds_as_counts(*pair, n) for pair in pairs]).T
-    statistics = count_terms(tokens)
+    statistics = tokens.tally()
     # The thresholds cut the df that occur into bins, and each pair keeps bins first to last - 1.
     levels = np.unique(np.append(statistics.df.astype(np.int64), [0, n + 1]))
     low, above = (levels[levels.searchsorted(np.clip(x, 1, n + 1))] for x in (low, high + 1))
@@ -162,8 +162,9 @@ def _count_emptied(
     tokens: TokenizedCorpus, bins: Array, n_bins: int, first: Array, last: Array
 ) -> Array:
     """Count the documents in which the kept bins fall into a gap between the bins they have."""
-    binned = tokens._remap(bins, tokens._table)
-    present = count_columns(binned, np.arange(n_bins), n_bins, np.dtype(np.float32))
+    present = count_columns(
+        bins[tokens.ids], tokens.offsets, np.arange(n_bins), n_bins, np.dtype(np.float32), None
+    )
     filled = np.diff(present.indptr) > 0
     # A gap runs from one bin of a document to its next. Bin 0, of df 0, is in no document.
     starts = np.insert(present.indices, present.indptr[:-1][filled], 0)

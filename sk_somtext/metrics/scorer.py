@@ -62,7 +62,7 @@ def cluster_scorer(estimator: Any, X: Any, y: Any = None) -> float:
         labels = clone(clusterer).fit_predict(_own_features(steps, clusterer, X))
     labels = np.asarray(labels)
     tokens = _all_stems(estimator, X)
-    if len(np.unique(labels[labels >= 0])) < 2 or not len(tokens._ids):
+    if len(np.unique(labels[labels >= 0])) < 2 or not len(tokens.ids):
         return WORST
     return mean_silhouette(SomlibVectorizer(min_df=1, max_df=1.0).fit_transform(tokens), labels)
 
@@ -73,10 +73,10 @@ def _all_stems(estimator: Any, X: Any) -> TokenizedCorpus:
     tokens = analyse(*source, ngram_range=(1, 1), stop_words=None, min_length=1)
     low, high = tokens.settings["ngram_range"] if tokens.settings else (1, 1)
     if low == 1 < high:
-        single = [i for i, term in enumerate(tokens._table.tolist()) if " " not in term]
+        single = [i for i, term in enumerate(tokens.table.tolist()) if " " not in term]
         chosen = np.array(single, np.int64)
-        tokens = tokens._remap(positions(chosen, len(tokens._table)), tokens._table.take(chosen))
-    return tokens._of(tokens._ids, tokens._offsets, tokens._table)  # to suit any vectorizer
+        tokens = tokens.remap(positions(chosen, len(tokens.table)), tokens.table.take(chosen))
+    return tokens.from_ids(tokens.ids, tokens.offsets, tokens.table)  # to suit any vectorizer
 
 
 def _own_features(steps: list[Any], clusterer: Any, X: Any) -> Any:

@@ -1,139 +1,104 @@
-"""Counting documents that come a batch at a time, in memory that follows the vocabulary."""
+"""Adding up batches as they come, whole or not at all, under threads and Ctrl-C."""
 
-import threading
-from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain
-from typing import Any, Self
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from sklearn.exceptions import NotFittedError
 
-from .._utils.legacy import Transformer
-from ..data.corpus import TokenizedCorpus, concatenate
-from ..data.statistics import Tally, TermStatistics
-from ..text._analyzer import Analyzer
-from ..text._documents import Chunk, read_chunks
-from ..text._settings import Settings, check_same
+from .._utils.parameters import Snapshot
 
-# The number of characters to count at once. A batch costs some time for every term known so far,
-# so it grows with the vocabulary.
-BATCH_SIZE = 1 << 22
-_PER_TERM = 16
-_PER_TOKEN = 4
-_SAMPLE_SIZE = 1 << 17
+Total = TypeVar("Total")
+Batch = TypeVar("Batch")
+Model = TypeVar("Model")
+
+CLOSED = (
+    "partial_fit cannot follow fit or finish, which have dropped the counts of the pruned words. "
+    "Start from sklearn.base.clone(model), and pass every batch to partial_fit."
+)
 
 
-def _batch_size(tally: Tally) -> int:
-    return max(BATCH_SIZE, _PER_TERM * len(tally))
+class _Entry(NamedTuple, Generic[Batch]):
+    batch: Batch
+    size: int  # of all batches up to this one
+    after: "_Link[Batch]"
 
 
-class _Sample:
-    """Documents at even steps through a stream: all of a single batch, or few enough to hold."""
-
-    def __init__(self) -> None:
-        self.corpus = TokenizedCorpus([])
-        self._step, self._seen = 1, 0
-
-    def add(self, batch: TokenizedCorpus) -> None:
-        if self._seen:
-            while len(self.corpus) > 1 and len(self.corpus._ids) + len(self.corpus) > _SAMPLE_SIZE:
-                self.corpus, self._step = self.corpus[::2], 2 * self._step
-            parts = self.corpus, batch[-self._seen % self._step :: self._step]
-            self.corpus = concatenate([part._compact() for part in parts])
-        else:
-            self.corpus = batch
-        self._seen += len(batch)
+# Empty at the end of the chain. It holds None there once the stream is closed.
+_Link: TypeAlias = dict[str, _Entry[Batch] | None]
 
 
-def count_chunks(chunks: Iterable[Chunk], analyzer: Analyzer, tally: Tally) -> TokenizedCorpus:
-    """Add all documents to `tally`, and give the tokens of a sample of them."""
-    chunks = iter(chunks)
+class Stream(Generic[Total, Batch, Model]):
+    """A total, and a chain of the batches that wait to be added to it.
 
-    def batch(first: Chunk) -> Iterator[Chunk]:
-        room = _batch_size(tally)
-        for chunk in chain([first], chunks):
-            yield chunk
-            if (room := room - chunk.size) <= 0:
+    There is no lock, which an interrupt could leave held. A batch joins the chain in one step,
+    `dict.setdefault`. Nothing else is ever changed: `fold(total, batches)` makes a new total, which
+    is stored together with the place in the chain that it has reached. Threads that fold at once
+    repeat some work, and whichever result is stored last is right.
+
+    Batches wait until their sizes pass `room(total)`, since each fold costs as much as the total.
+    """
+
+    def __init__(
+        self,
+        total: Total,
+        fold: Callable[[Total, list[Batch]], Total],
+        room: Callable[[Total], int],
+    ) -> None:
+        self._fold, self._room = fold, room
+        start: _Link[Batch] = {}
+        self._folded = total, start, 0
+        self._end = start, 0  # or near the end, if threads overtook each other
+        self._derived: tuple[_Link[Batch], Snapshot, Model] | None = None
+
+    def add(self, batch: Batch, size: int) -> None:
+        """Take in a batch, which must not change afterwards."""
+        (total, _, folded), (link, reached) = self._folded, self._end
+        if reached - folded > self._room(total):
+            self.total()
+        while True:
+            entry = _Entry(batch, reached + size, {})
+            winner = link.setdefault("next", entry)
+            if winner is None:
+                raise ValueError(CLOSED)
+            link, reached = winner.after, winner.size
+            if winner is entry:
+                self._end = link, reached
                 return
 
-    sample = _Sample()
-    for first in chunks:
-        corpus = analyzer.analyse(batch(first))
-        tally.add_tokens(corpus)
-        sample.add(corpus)
-    return sample.corpus
+    def _catch_up(self) -> tuple[Total, "_Link[Batch]"]:
+        total, link, size = self._folded
+        batches = []
+        while entry := link.get("next"):
+            batch, size, link = entry
+            batches.append(batch)
+        if batches:
+            total = self._fold(total, batches)
+            self._folded = total, link, size
+        return total, link
 
+    def total(self) -> Total:
+        """Give the total of all batches so far."""
+        return self._catch_up()[0]
 
-class Stream:
-    """All that `partial_fit` has seen. Small batches wait, and are counted together."""
+    def model(self, estimator: object, learn: Callable[[Total], Model]) -> Model:
+        """Give `learn(total)`, which is kept until a batch comes or a parameter changes."""
+        if derived := self._derived:
+            link, parameters, model = derived
+            if not link.get("next") and parameters.holds(estimator):
+                return model
+        parameters, (total, link) = Snapshot(estimator), self._catch_up()
+        model = learn(total)
+        self._derived = link, parameters, model
+        return model
 
-    def __init__(self, counted: TermStatistics | None = None, described: Any = None) -> None:
-        self.described = described  # the settings that the terms were made with
-        self._tally = Tally()
-        if counted is not None:
-            self._tally.add(counted)
-        self._texts: list[Chunk] = []
-        self._tokens: list[TokenizedCorpus] = []
-        self._waiting = 0
-        self._made_with: Any = None
-        self._analyzer: Analyzer | None = None
-        self._lock = threading.Lock()
-
-    def add_tokens(self, corpus: TokenizedCorpus) -> None:
-        """Take in tokenised documents."""
-        self._make_room()
-        self._tokens.append(corpus)
-        self._waiting += _PER_TOKEN * (len(corpus._ids) + len(corpus)) + 500
-
-    def add_texts(self, chunks: Iterator[Chunk], settings: Settings, n_jobs: int | None) -> None:
-        """Take in all of the documents or, if one of them fails, none."""
-        self._make_room()
-        self._made_with = settings, n_jobs
-        read, size = [], 0
-        for chunk in chunks:
-            read.append(chunk)
-            if (size := size + chunk.size) > BATCH_SIZE:
-                break
-        if size > BATCH_SIZE:
-            self._count_texts(chain(read, chunks))
-        elif callable(settings.stemmer) or settings.tokenizer is not None:
-            # A user's function can fail, and has to do so in the call that brought the document.
-            with self._analysing() as analyzer:
-                corpus = analyzer.analyse(read)
-            self.add_tokens(corpus)
-        else:
-            self._texts += read
-            self._waiting += size
-
-    def statistics(self) -> TermStatistics:
-        """Count what is waiting, and view the statistics of every term so far."""
-        with self._lock:
-            if self._tokens:
-                self._tally.add_tokens(concatenate(self._tokens))
-                self._tokens = []
-            if self._texts:
-                texts = chain.from_iterable(self._texts)
-                self._count_texts(read_chunks(texts, "utf-8", verbose=False))
-                self._texts = []
-            self._waiting = 0
-            return self._tally.statistics()
-
-    def _make_room(self) -> None:
-        if self._waiting > 2 * _batch_size(self._tally):
-            self.statistics()
-
-    def _count_texts(self, chunks: Iterable[Chunk]) -> None:
-        tally = Tally()
-        with self._analysing() as analyzer:
-            count_chunks(chunks, analyzer, tally)
-        self._tally.add(tally.statistics())
-
-    @contextmanager
-    def _analysing(self) -> Iterator[Analyzer]:
-        analyzer, self._analyzer = self._analyzer or Analyzer(*self._made_with), None
-        yield analyzer
-        self._analyzer = analyzer  # only one that did not fail can be used again
+    def close(self, learn: Callable[[Total], Model]) -> Model:
+        """Give `learn(total)` for all batches, and refuse any more. If it fails, stay open."""
+        while True:
+            total, link = self._catch_up()
+            model = learn(total)
+            if link.setdefault("next", None) is None:
+                return model
 
 
 @contextmanager
@@ -143,40 +108,3 @@ def too_early() -> Iterator[None]:
         yield
     except ValueError as error:
         raise NotFittedError(str(error)) from None
-
-
-class Streaming(Transformer):
-    """An estimator that, in mid-stream, holds a Stream and saves it as plain data."""
-
-    _stream: Stream | None = None
-
-    def set_params(self, **params: Any) -> Self:
-        """Set parameters. In mid-stream, the terms are then chosen by the new ones."""
-        self._forget_selection()
-        return super().set_params(**params)
-
-    @abstractmethod
-    def _forget_selection(self) -> None:
-        """In mid-stream, drop the terms that were chosen when they were last needed."""
-
-    def _open_stream(self, described: Any) -> Stream:
-        if self._stream is None and self.__sklearn_is_fitted__():
-            raise ValueError(
-                "partial_fit cannot follow fit, which has dropped the counts of the pruned words. "
-                "Start from sklearn.base.clone(model), and pass every batch to partial_fit."
-            )
-        stream = self._stream or Stream()
-        remedy = "Set that back, or start again from sklearn.base.clone(model)."
-        check_same(stream.described, described, "The earlier batches were tokenised", remedy)
-        return stream
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        if self._stream is not None:
-            state["_stream"] = [self._stream.statistics()._seen(), self._stream.described]
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if state.get("_stream") is not None:
-            self._stream = Stream(*state["_stream"])

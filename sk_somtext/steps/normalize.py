@@ -1,19 +1,21 @@
 """Step 5: UnitNormalizer."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+import numpy.typing as npt
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils import Tags
 
 from .._kernels.rows import L1, L2, MAX, scale_rows
+from .._utils.base import MatrixTransformer
 from .._utils.checks import check_choice
-from .._utils.legacy import MatrixTransformer
 from .._utils.threads import map_rows
-from .._utils.types import Array, Matrix
+from .._utils.types import Array, Matrix, MatrixLike
 from ..data.matrices import fitting_input, later_input, record_input, with_data
 
-NORMS = {"l2": L2, "l1": L1, "max": MAX, None: None}
+NORMS = ("l2", "l1", "max", None)
+_CODES = {"l2": L2, "l1": L1, "max": MAX}
 
 
 class UnitNormalizer(OneToOneFeatureMixin, MatrixTransformer):
@@ -42,7 +44,7 @@ class UnitNormalizer(OneToOneFeatureMixin, MatrixTransformer):
     def __init__(self, norm: str | None = "l2") -> None:
         self.norm = norm
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Check the input, and note its width.
 
         Parameters
@@ -59,11 +61,11 @@ class UnitNormalizer(OneToOneFeatureMixin, MatrixTransformer):
         self._fit(X)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> Matrix:
+    def fit_transform(self, X: MatrixLike, y: object = None) -> Matrix:
         """Do :meth:`fit` and :meth:`transform`, checking the input once."""
         return normalize(self._fit(X), self.norm)
 
-    def transform(self, X: Any) -> Matrix:
+    def transform(self, X: MatrixLike) -> Matrix:
         """Scale the rows.
 
         Parameters
@@ -76,19 +78,21 @@ class UnitNormalizer(OneToOneFeatureMixin, MatrixTransformer):
         sparse matrix of shape (n_documents, n_terms)
             Unit rows, in float32 if ``X`` is, and else in float64.
         """
+        self._check_unchanged()
         check_choice("norm", self.norm, NORMS)
         return normalize(later_input(self, X), self.norm)
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: npt.ArrayLike | None = None) -> Array:
         """Give the names of the columns, which this step leaves as they are."""
         if input_features is not None and not hasattr(self, "n_features_in_"):
             return np.asarray(input_features, dtype=object)
         return super().get_feature_names_out(input_features)
 
-    def _fit(self, X: Any) -> Matrix:
+    def _fit(self, X: MatrixLike) -> Matrix:
         check_choice("norm", self.norm, NORMS)
         matrix = fitting_input(self, X)
         record_input(self, X)
+        self._adopt()
         return matrix
 
     def __sklearn_tags__(self) -> Tags:
@@ -98,7 +102,7 @@ class UnitNormalizer(OneToOneFeatureMixin, MatrixTransformer):
 
 
 def normalize(
-    X: Matrix, norm: str | None, in_place: bool = False, n_jobs: int | None = None
+    X: Matrix, norm: str | None, *, in_place: bool = False, n_jobs: int | None = None
 ) -> Matrix:
     """Scale the rows of a canonical matrix."""
     if norm is None:
@@ -106,7 +110,7 @@ def normalize(
     scaled = X if in_place else with_data(X, np.empty_like(X.data))
 
     def scale(start: int, stop: int) -> int:
-        return scale_rows(X.data, X.indptr[start : stop + 1], NORMS[norm], scaled.data)
+        return scale_rows(X.data, X.indptr[start : stop + 1], _CODES[norm], scaled.data)
 
     if sum(map_rows(scale, X.indptr, n_jobs)):
         scaled.eliminate_zeros()

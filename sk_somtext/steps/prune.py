@@ -1,18 +1,18 @@
 """Step 2: DFPruner."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from functools import partial
+from typing import NamedTuple, Self, cast
 
-import numpy as np
+import numpy.typing as npt
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
-from .._kernels.rows import add_columns
+from .._utils.base import MatrixTransformer
 from .._utils.checks import WrongKindError
-from .._utils.legacy import MatrixTransformer
-from .._utils.types import Array, Matrix
-from ..data.corpus import TokenizedCorpus, as_corpus, positions
+from .._utils.parameters import Snapshot
+from .._utils.types import Array, Matrix, MatrixLike, State, Tokens
+from ..data.corpus import Origin, TokenizedCorpus, as_corpus, positions
 from ..data.matrices import (
     as_csr,
     check_columns,
@@ -23,12 +23,28 @@ from ..data.matrices import (
     record_input,
     take_columns,
 )
-from ..data.statistics import TermStatistics, count_terms
-from ._selection import Selection, warn_if_emptied
-from ._stream import Streaming
+from ..data.statistics import TermStatistics
+from ..text._settings import check_same
+from ._columns import ColumnCounts, ColumnStream
+from ._counted import Counted, TermStream
+from ._fitting import (
+    emptied_rows,
+    final_model,
+    learn_template,
+    model_so_far,
+    warn_if_emptied,
+    warn_of_losses,
+)
+from ._selection import THRESHOLDS, Choice, LowerBound, Selection, saved_min_df
+from ._stream import CLOSED
 
 
-class DFPruner(Streaming, MatrixTransformer):
+class _Terms(NamedTuple):
+    statistics: TermStatistics
+    min_df: int
+
+
+class DFPruner(MatrixTransformer):
     """Drop the terms that occur in too few or too many documents.
 
     It takes tokens and gives tokens, or takes a count matrix and gives fewer columns, by the same
@@ -37,8 +53,10 @@ class DFPruner(Streaming, MatrixTransformer):
 
     Parameters
     ----------
-    min_df : int or float, default=3
-        The lowest document frequency that is kept. An int is a count, a float a share.
+    min_df : "auto", int or float, default="auto"
+        The lowest document frequency that is kept. An int is a count, a float a share. ``"auto"``
+        is the lowest of 1, 2 and 3 that leaves at most 15,000 terms, or ``max_features`` if that is
+        smaller, and else 3. It needs three documents.
     max_df : int or float, default=0.9
         The highest document frequency that is kept. ``1.0`` means no bound.
     max_features : int, default=None
@@ -48,8 +66,8 @@ class DFPruner(Streaming, MatrixTransformer):
         Document frequency; total count; or document frequency times its rank among all terms
         seen, equal ones sharing their average rank.
     keep : iterable of str or of int, default=None
-        Terms that are never pruned, spelt as the tokenizer gives them; for a matrix, column
-        indices. They are kept besides the ``max_features`` best, if they occur in ``fit``.
+        Words or terms that are never pruned; for a matrix, column indices. They are kept besides
+        the ``max_features`` best, if they occur in ``fit``. Plain lists of tokens take only terms.
 
     Attributes
     ----------
@@ -66,14 +84,12 @@ class DFPruner(Streaming, MatrixTransformer):
     array([False,  True,  True])
     """
 
-    # What is kept: terms or columns. After `partial_fit` it is None until it is needed.
-    _kept: TermStatistics | Array | None = None
-    _columns: tuple[Array, Array, int] | None = None  # df, totals and N of a matrix
-    _in_mid_stream = False  # of matrices
+    n_features_in_: int
+    _state: _Terms | TermStream[_Terms] | ColumnStream | None = None
 
     def __init__(
         self,
-        min_df: int | float = 3,
+        min_df: LowerBound = "auto",
         max_df: int | float = 0.9,
         max_features: int | None = None,
         ranking: str = "df",
@@ -85,7 +101,19 @@ class DFPruner(Streaming, MatrixTransformer):
         self.ranking = ranking
         self.keep = keep
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    @property
+    def min_df_(self) -> int:
+        """The lowest document frequency that was kept, as a count."""
+        return self._selected().min_df
+
+    @property
+    def statistics_(self) -> TermStatistics:
+        """The kept terms, with their counts in the fitted documents. Only for tokens."""
+        if not isinstance(kept := self._selected(), _Terms):
+            raise AttributeError("A DFPruner that was fitted on a matrix has no statistics_.")
+        return kept.statistics
+
+    def fit(self, X: Tokens | MatrixLike, y: object = None) -> Self:
         """Choose the terms to keep. It warns if more than 5% of the documents lose all of theirs.
 
         Parameters
@@ -102,31 +130,33 @@ class DFPruner(Streaming, MatrixTransformer):
         self.fit_transform(X)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> TokenizedCorpus | Matrix:
+    def fit_transform(self, X: Tokens | MatrixLike, y: object = None) -> TokenizedCorpus | Matrix:
         """Do :meth:`fit` and :meth:`transform` in one pass."""
         selection = Selection.of(self)
         if holds_text(X):
-            kept, pruned = prune_tokens(as_corpus(X), selection)
+            corpus = as_corpus(cast(Tokens, X))
+            counted = Counted.of(corpus)
+            kept, column_of, fates, min_df = learn_template(counted.tally, selection, corpus.origin)
+            pruned = corpus.remap(column_of, kept.table, kept)
+            warn_of_losses(counted, fates)
             for name in ("n_features_in_", "feature_names_in_"):
-                self.__dict__.pop(name, None)
-            self._kept, self._columns, self._stream = kept, None, None
-            self._in_mid_stream = False
+                vars(self).pop(name, None)
+            self._adopt(_Terms(TermStatistics.from_tally(kept), min_df or 0))
             return pruned
         counts = fitting_input(self, X, non_negative=True, floats=False)
-        columns = (*column_counts(counts), counts.shape[0])
-        chosen = selection.choose_columns(*columns)
-        narrowed = take_columns(counts, chosen)
-        warn_if_emptied(counts.indptr, narrowed.indptr)
+        columns = ColumnCounts(*column_counts(counts), counts.shape[0])
+        choice = selection.choose_columns(*columns)
+        narrowed = take_columns(counts, choice.chosen)
+        warn_if_emptied(emptied_rows(counts.indices, counts.indptr, choice.fates), counts.shape[0])
         record_input(self, X)
-        self._kept, self._columns, self._stream = chosen, columns, None
-        self._in_mid_stream = False
+        self._adopt(ColumnStream(columns, choice))
         return narrowed
 
-    def partial_fit(self, X: Any, y: Any = None) -> Self:
+    def partial_fit(self, X: Tokens | MatrixLike, y: object = None) -> Self:
         """Add a batch of documents. All batches together give what one :meth:`fit` gives.
 
         The terms are chosen when they are first needed. On tokens, the model holds every word
-        that it has seen, and ``partial_fit`` cannot follow ``fit``.
+        that it has seen until :meth:`finish`, and ``partial_fit`` cannot follow that or ``fit``.
 
         Parameters
         ----------
@@ -140,32 +170,50 @@ class DFPruner(Streaming, MatrixTransformer):
         self
         """
         selection = Selection.of(self)
+        self._check_unchanged()
         if self._takes_tokens(X):
-            corpus = X if isinstance(X, TokenizedCorpus) else as_corpus(X)
-            stream = self._open_stream(corpus._settings)
             if selection.keep:
                 selection.kept_terms()
-            stream.add_tokens(corpus)
-            stream.described = stream.described or corpus._settings
-            self._kept, self._stream = None, stream
+            self._add_tokens(X if isinstance(X, TokenizedCorpus) else as_corpus(cast(Tokens, X)))
             return self
         counts = as_csr(X, "DFPruner", non_negative=True, floats=False)
         if selection.keep:
             selection.kept_columns(counts.shape[1])
-        if self._columns is None:
+        if self._state is None:
             record_input(self, X)
-            self._columns = (*column_counts(counts), counts.shape[0])
-        else:
-            check_columns(self, X, counts)
-            # In place, so that a small batch costs nothing for the columns that it lacks.
-            df, totals = (np.require(sums, requirements="W") for sums in self._columns[:2])
-            add_columns(counts.data, counts.indices, df, totals)
-            self._columns = df, totals, self._columns[2] + counts.shape[0]
-        self._kept = None
-        self._in_mid_stream = True
+            self._adopt_first(ColumnStream(ColumnCounts.none(counts.shape[1])))
+        check_columns(self, X, counts)
+        cast(ColumnStream, self._state).add(counts)
         return self
 
-    def transform(self, X: Any) -> TokenizedCorpus | Matrix:
+    def _add_tokens(self, corpus: TokenizedCorpus) -> None:
+        stream = self._state or self._adopt_first(TermStream[_Terms](corpus.origin))
+        if not isinstance(stream, TermStream):
+            raise ValueError(CLOSED)
+        remedy = "Tokenise all batches alike, or start again from sklearn.base.clone(model)."
+        theirs, ours = stream.origin.settings, corpus.origin.settings
+        check_same(theirs, ours, "The earlier batches were tokenised", remedy)
+        if theirs is None:
+            stream.origin = corpus.origin
+        stream.add_tokens(corpus)
+
+    def finish(self) -> Self:
+        """End a stream. The model then equals one :meth:`fit`, and holds no pruned word.
+
+        Returns
+        -------
+        self
+        """
+        self._check_fitted()
+        state = self._state
+        if isinstance(state, TermStream):
+            learn = partial(self._learn, state.origin)
+            return self._adopt(state.batches.close(partial(final_model, learn=learn)))
+        if isinstance(state, ColumnStream):
+            state.finish(self)
+        return self._adopt(state)
+
+    def transform(self, X: Tokens | MatrixLike) -> TokenizedCorpus | Matrix:
         """Drop every term that is not kept.
 
         Parameters
@@ -179,10 +227,11 @@ class DFPruner(Streaming, MatrixTransformer):
             The same kind as ``X``.
         """
         kept = self._selected()
-        if self._takes_tokens(X):
-            corpus = as_corpus(X)
-            return corpus._remap(kept._table.find(corpus._table), kept._table)
-        return take_columns(later_input(self, X, non_negative=True, floats=False), kept)
+        self._takes_tokens(X)
+        if isinstance(kept, _Terms):
+            corpus, table = as_corpus(cast(Tokens, X)), kept.statistics.table
+            return corpus.remap(table.find(corpus.table), table)
+        return take_columns(later_input(self, X, non_negative=True, floats=False), kept.chosen)
 
     def get_support(self, indices: bool = False) -> Array:
         """Tell which columns of a matrix are kept.
@@ -197,64 +246,84 @@ class DFPruner(Streaming, MatrixTransformer):
         ndarray of shape (n_terms,) or (n_kept,)
         """
         kept = self._selected()
-        if isinstance(kept, TermStatistics):
+        if isinstance(kept, _Terms):
             raise ValueError(
                 "This DFPruner was fitted on tokens, which have no columns. "
                 "get_feature_names_out() gives the kept terms."
             )
-        return kept.copy() if indices else positions(kept, self.n_features_in_) >= 0
+        return kept.chosen.copy() if indices else positions(kept.chosen, self.n_features_in_) >= 0
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: npt.ArrayLike | None = None) -> Array:
         """Give the kept terms or, for a matrix, the kept ones of ``input_features``."""
         kept = self._selected()
-        if isinstance(kept, TermStatistics):
-            return kept.terms.copy()
-        return OneToOneFeatureMixin.get_feature_names_out(self, input_features)[kept]
+        if isinstance(kept, _Terms):
+            return kept.statistics.terms.copy()
+        return OneToOneFeatureMixin.get_feature_names_out(
+            cast(OneToOneFeatureMixin, self), input_features
+        )[kept.chosen]
 
-    def _takes_tokens(self, X: Any) -> bool:
+    def _takes_tokens(self, X: Tokens | MatrixLike) -> bool:
         tokens = holds_text(X)
-        if self.__sklearn_is_fitted__() and tokens != (self._columns is None):
+        if self._state is not None and tokens == isinstance(self._state, ColumnStream):
             got, fitted = ("tokens", "a matrix") if tokens else ("a matrix", "tokens")
             raise WrongKindError(
                 f"This DFPruner was fitted on {fitted}, but got {got}. Pass {fitted}."
             )
         return tokens
 
-    def _selected(self) -> Any:
-        if self._kept is None:
-            check_is_fitted(self)
-            if self._stream is not None:
-                self._kept = prune_statistics(self._stream.statistics(), Selection.of(self))
-            elif self._columns is not None:
-                self._kept = Selection.of(self).choose_columns(*self._columns)
-        return self._kept
+    def _learn(self, origin: Origin, counted: Counted) -> tuple[_Terms, Array]:
+        kept, _, fates, min_df = learn_template(counted.tally, Selection.of(self), origin)
+        return _Terms(TermStatistics.from_tally(kept), min_df or 0), fates
 
-    def _forget_selection(self) -> None:
-        if self._stream is not None or self._in_mid_stream:
-            self._kept = None
+    def _selected(self) -> _Terms | Choice:
+        self._check_fitted()
+        state = self._state
+        if isinstance(state, TermStream):
+            return model_so_far(state, self, partial(self._learn, state.origin))
+        return state.choice(self) if isinstance(state, ColumnStream) else cast(_Terms, state)
+
+    def _altered(self, then: Snapshot) -> list[str]:
+        state = self._state
+        is_open = isinstance(state, TermStream) or (
+            isinstance(state, ColumnStream) and state.is_open
+        )
+        return [name for name in then.changed(self) if not (is_open and name in THRESHOLDS)]
 
     def __sklearn_is_fitted__(self) -> bool:
-        return any(state is not None for state in (self._kept, self._columns, self._stream))
+        return self._state is not None
+
+    def _save(self) -> State:
+        state = self._state
+        if isinstance(state, TermStream):
+            return {"stream": state.batches.total().save(), "settings": state.origin.settings}
+        return state.save() if isinstance(state, ColumnStream) else cast(_Terms, state)._asdict()
+
+    def _restore(self, fields: State) -> _Terms | TermStream[_Terms] | ColumnStream:
+        if "stream" in fields:
+            return TermStream(Origin(fields["settings"]), counted=Counted.load(fields["stream"]))
+        return ColumnStream.load(fields) if "df" in fields else _Terms(**fields)
+
+    @classmethod
+    def _migrate(cls, state: State, version: int) -> State:
+        kept, columns, stream, is_open = (
+            state.pop(name, None) for name in ("_kept", "_columns", "_stream", "_in_mid_stream")
+        )
+        fields: State | None = None
+        if stream is not None:
+            counts, settings = stream
+            fields = {
+                "stream": {"counts": counts},
+                "settings": settings and {**settings, "edition": 1},
+            }
+        elif columns is not None:
+            fields = dict(zip(ColumnCounts._fields, columns, strict=True))
+            if not is_open:
+                fields |= {"chosen": kept, "min_df": saved_min_df(state, fields["n_documents"])}
+        elif kept is not None:
+            fields = {"statistics": kept, "min_df": saved_min_df(state, kept.n_documents)}
+        return {**state, "fitted": fields}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.positive_only = True
         return tags
-
-
-def prune_statistics(statistics: TermStatistics, selection: Selection) -> TermStatistics:
-    """Give the statistics of the kept terms, sorted."""
-    return statistics._take(selection.choose_terms(statistics), is_sorted=True)
-
-
-def prune_tokens(
-    corpus: TokenizedCorpus, selection: Selection
-) -> tuple[TermStatistics, TokenizedCorpus]:
-    """Give the statistics of the kept terms, and the corpus without the others."""
-    statistics = count_terms(corpus)
-    chosen = selection.choose_terms(statistics)
-    kept = statistics._take(chosen, is_sorted=True)
-    pruned = corpus._remap(positions(chosen, len(statistics)), kept._table)
-    pruned._counts = np.array(kept._columns())
-    warn_if_emptied(corpus._offsets, pruned._offsets)
-    return kept, pruned

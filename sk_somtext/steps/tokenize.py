@@ -1,71 +1,23 @@
 """Step 1: StemmingTokenizer."""
 
-import warnings
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from typing import Any, Self
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Self
 
 import numpy as np
 from sklearn.utils import Tags
 
-from .._utils.legacy import TextTransformer
-from .._utils.types import Array
+from .._utils.parameters import Snapshot, defaults_of
+from .._utils.types import Array, Documents, State
 from ..data.corpus import TokenizedCorpus
-from ..data.statistics import Tally, TermStatistics
 from ..text._analyzer import Analyzer
-from ..text._documents import read_chunks
-from ..text._languages import language_name
-from ..text._settings import check_same, check_settings
-from ..text._stemmers import choose_algorithm, installed_version, package_of
-from ..text._stop_words import stop_list
-from ._stream import count_chunks
+from ..text._documents import warning_of_file_names
+from ..text._settings import Preprocessor, Splitting, check_settings
+from ..text._stemmers import Algorithm
+from ._fitting import warn_if_emptied
+from .text_estimator import TextEstimator
 
 
-class Tokenizing(TextTransformer):
-    """An estimator with the tokenizer's parameters. It notices a change of stemmer on loading."""
-
-    def _tokenize(self, X: Any) -> TokenizedCorpus:
-        analyzer = Analyzer(check_settings(self), self.n_jobs)
-        return analyzer.analyse(read_chunks(X, self.encoding, self.verbose))
-
-    def _count(self, X: Any) -> tuple[TermStatistics, TokenizedCorpus]:
-        """Count all terms, a batch at a time. Also gives the tokens of a sample."""
-        analyzer, tally = Analyzer(check_settings(self), self.n_jobs), Tally()
-        sample = count_chunks(read_chunks(X, self.encoding, self.verbose), analyzer, tally)
-        return tally.statistics(), sample
-
-    def _check_tokens(self, corpus: TokenizedCorpus) -> None:
-        remedy = "Give both estimators the same settings, or pass the text itself."
-        ours = check_settings(self).describe()
-        check_same(corpus._settings, ours, "This TokenizedCorpus was made", remedy)
-
-    def _forget_stemmer(self) -> None:
-        """Let the installed stemmer count as the one that the model was fitted with."""
-        self.__dict__.pop("_stemmer_version", None)
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        with suppress(ValueError):  # a wrong parameter is for `fit` to report
-            language = language_name(self.language, "language")
-            if package := package_of(choose_algorithm(self.stemmer, language)):
-                state.setdefault("_stemmer_version", [package, installed_version(package)])
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        package, version = state.get("_stemmer_version", (None, None))
-        if package is None or installed_version(package) == version:
-            self._forget_stemmer()
-            return
-        warnings.warn(
-            f"This {type(self).__name__} was saved with the stemmer of {package} {version}, and "
-            f"is being loaded with {package} {installed_version(package)}. Some stems may "
-            f"differ, and then miss the vocabulary. Fit again, or install {package}=={version}.",
-            stacklevel=2,
-        )
-
-
-class StemmingTokenizer(Tokenizing):
+class StemmingTokenizer(TextEstimator):
     """Turn documents into their stems, in any language.
 
     It splits the text into words, normalises them, drops stop words and short words, stems the
@@ -98,12 +50,28 @@ default="auto"
         A function from a text to its words, in place of the built-in rule. Like
         ``token_pattern``, it sees lower-cased text.
     encoding : str, default="utf-8"
-        The encoding of documents that are given as bytes or paths.
+        The encoding of documents that are given as bytes or files, unless they start with a byte
+        order mark. ``"auto"`` has charset-normalizer guess it for each.
     n_jobs : int, default=None
         The number of threads, here and in the steps that count the tokens. ``None`` is one,
         unless ``joblib.parallel_config`` says otherwise, and -1 is all cores.
     verbose : bool, default=False
         Whether to show a progress bar.
+    analyzer : {"word", "char", "char_wb"} or callable, default="word"
+        ``"char"`` gives the character n-grams of the text, and ``"char_wb"`` those of each word
+        between spaces. A function gives a document's terms, which are taken as they are. The
+        options for words, such as ``stop_words``, are then errors.
+    preprocessor : callable or list of callable, default=None
+        Functions from text to text, run first; see :mod:`sk_somtext.text`. Letter case is still
+        folded afterwards.
+    numbers : bool, default=True
+        With False, words that hold a digit and no letter are dropped.
+    unstemmed : iterable of str, default=None
+        Words to leave whole, such as "engineering" to keep it apart from "engine".
+    synonyms : mapping of str to str, default=None
+        Each word, and every word of its stem, counts as the word that it maps to.
+    decode_error : {"strict", "replace", "ignore"}, default="strict"
+        What to do with bytes that are not in ``encoding``.
 
     See Also
     --------
@@ -121,20 +89,30 @@ default="auto"
     ['rot', 'haus', 'rot haus']
     """
 
-    def __init__(
+    _state: Analyzer | None = None
+    _before_fit: tuple[Snapshot, Analyzer] | None = None  # never saved
+
+    def __init__(  # noqa: PLR0917
         self,
         language: str = "english",
-        stemmer: str | Callable[[str], str] | None = "auto",
+        stemmer: Algorithm = "auto",
         stop_words: str | Iterable[str] | None = None,
         ngram_range: tuple[int, int] = (1, 1),
         lowercase: bool = True,
         strip_accents: bool = False,
         min_length: int = 1,
         token_pattern: str | None = None,
-        tokenizer: Callable[[str], Iterable[str]] | None = None,
+        tokenizer: Splitting | None = None,
         encoding: str = "utf-8",
         n_jobs: int | None = None,
         verbose: bool = False,
+        *,
+        analyzer: str | Splitting = "word",
+        preprocessor: Preprocessor | Sequence[Preprocessor] | None = None,
+        numbers: bool = True,
+        unstemmed: Iterable[str] | None = None,
+        synonyms: Mapping[str, str] | None = None,
+        decode_error: str = "strict",
     ) -> None:
         self.language = language
         self.stemmer = stemmer
@@ -148,13 +126,19 @@ default="auto"
         self.encoding = encoding
         self.n_jobs = n_jobs
         self.verbose = verbose
+        self.analyzer = analyzer
+        self.preprocessor = preprocessor
+        self.numbers = numbers
+        self.unstemmed = unstemmed
+        self.synonyms = synonyms
+        self.decode_error = decode_error
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Check the parameters. The documents are not read.
+    def fit(self, X: Documents, y: object = None) -> Self:
+        """Check the parameters, and hold them until the next fit. The documents are not read.
 
         Parameters
         ----------
-        X : iterable of str, bytes or os.PathLike
+        X : iterable of str, bytes, os.PathLike or open files
             The documents.
         y : None
             Ignored.
@@ -163,17 +147,17 @@ default="auto"
         -------
         self
         """
-        stop_list(check_settings(self))
-        read_chunks(X, self.encoding, verbose=False)
-        self._forget_stemmer()
-        return self
+        analyzer = self._new_analyzer()
+        analyzer.prepare()
+        analyzer.read(X)
+        return self._adopt(analyzer)
 
-    def transform(self, X: Any) -> TokenizedCorpus:
+    def transform(self, X: Documents) -> TokenizedCorpus:
         """Tokenise documents.
 
         Parameters
         ----------
-        X : iterable of str, bytes or os.PathLike
+        X : iterable of str, bytes, os.PathLike or open files
             A list, generator, array, column or one-column frame. A path is read as a file.
             ``None``, NaN and NA are empty documents.
 
@@ -182,17 +166,51 @@ default="auto"
         TokenizedCorpus
             The terms of each document.
         """
-        return self._tokenize(X)
+        analyzer = self._analyzer()
+        return analyzer.analyse(self._read(analyzer, X), self.n_jobs).tokens
 
-    def fit_transform(self, X: Any, y: Any = None) -> TokenizedCorpus:
-        """Tokenise documents, as :meth:`transform` does."""
-        tokens = self._tokenize(X)
-        self._forget_stemmer()
-        return tokens
+    def fit_transform(self, X: Documents, y: object = None) -> TokenizedCorpus:
+        """Tokenise documents, and warn if more than 5% of them lose all of their words."""
+        analyzer = self._new_analyzer()
+        analysis = analyzer.analyse(warning_of_file_names(self._read(analyzer, X)), self.n_jobs)
+        warn_if_emptied(analysis.losses, len(analysis.tokens))
+        self._adopt(analyzer)
+        return analysis.tokens
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: object = None) -> Array:
         """Name the one column of the output ``"tokens"``."""
         return np.array(["tokens"], dtype=object)
+
+    def _analyzer(self) -> Analyzer:
+        if self._state is not None:
+            self._check_unchanged()
+            return self._state
+        if self._before_fit is None or not self._before_fit[0].holds(self):
+            analyzer = self._new_analyzer()
+            self._before_fit = Snapshot(self), analyzer
+        return self._before_fit[1]
+
+    def _save(self) -> State:
+        assert self._state is not None
+        return self._save_analyzer(self._state)
+
+    def _restore(self, fields: State) -> Analyzer:
+        return self._restore_analyzer(fields)
+
+    @classmethod
+    def _migrate(cls, state: State, version: int) -> State:
+        # Format 1 does not say whether a tokenizer was fitted, so a sound one is taken to be.
+        fields = cls._migrate_analyzer(state)
+        try:
+            check_settings({**defaults_of(cls), **state})
+        except ValueError:
+            return {**state, "fitted": None}
+        return {**state, "fitted": fields}
+
+    def __getstate__(self) -> State:
+        state = super().__getstate__()
+        state.pop("_before_fit", None)
+        return state
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

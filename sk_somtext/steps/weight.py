@@ -1,22 +1,26 @@
 """Step 4: SomlibTfidf."""
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Protocol, Self, TypeAlias
 
 import numpy as np
+import numpy.typing as npt
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from .._kernels.rows import scale_columns
+from .._utils.base import MatrixTransformer
 from .._utils.checks import check_choice, check_number
-from .._utils.legacy import MatrixTransformer
 from .._utils.threads import map_threads, row_blocks
-from .._utils.types import Array, Matrix
+from .._utils.types import Array, Matrix, MatrixLike
 from ..data.matrices import column_counts, fitting_input, later_input, record_input, with_data
+from ._fitting import emptied_rows, warn_if_emptied
+from ._selection import FATES, KEPT
+
+Idf: TypeAlias = Callable[[Array, int], npt.ArrayLike]
 
 TF_SCHEMES = ("raw", "binary", "relative", "log", "augmented", "bm25")
-IDF_SCHEMES: dict[str | None, Callable[[Array, int], Any]] = {
+IDF_SCHEMES: dict[str | None, Idf] = {
     "log": lambda df, n: np.log(n / df),
     "inverse": lambda df, n: 1 / df,
     "smooth": lambda df, n: np.log((1 + n) / (1 + df)) + 1,
@@ -57,17 +61,20 @@ class SomlibTfidf(OneToOneFeatureMixin, MatrixTransformer):
     Examples
     --------
     >>> from sk_somtext import SomlibTfidf
-    >>> SomlibTfidf().fit_transform([[2, 1], [0, 3]]).toarray().round(3)
-    array([[1.386, 0.   ],
-           [0.   , 0.   ]])
+    >>> SomlibTfidf().fit_transform([[2, 1, 0], [0, 3, 1]]).toarray().round(3)
+    array([[1.386, 0.   , 0.   ],
+           [0.   , 0.   , 0.693]])
     >>> SomlibTfidf(tf="relative", idf=None).fit_transform([[3, 1]]).toarray()
     array([[0.75, 0.25]])
     """
 
+    idf_: Array
+    mean_length_: float
+
     def __init__(
         self,
         tf: str = "raw",
-        idf: str | Callable[[Array, int], Any] | None = "log",
+        idf: str | Idf | None = "log",
         k1: float = 1.2,
         b: float = 0.75,
     ) -> None:
@@ -76,8 +83,8 @@ class SomlibTfidf(OneToOneFeatureMixin, MatrixTransformer):
         self.k1 = k1
         self.b = b
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the document frequencies and the mean length.
+    def fit(self, X: MatrixLike, y: object = None) -> Self:
+        """Learn the idf and the mean length. It warns if the idf empties over 5% of the rows.
 
         Parameters
         ----------
@@ -93,11 +100,11 @@ class SomlibTfidf(OneToOneFeatureMixin, MatrixTransformer):
         self._fit(X)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> Matrix:
+    def fit_transform(self, X: MatrixLike, y: object = None) -> Matrix:
         """Do :meth:`fit` and :meth:`transform`, checking the input once."""
         return weigh(self._fit(X), self, self.idf_, self.mean_length_)
 
-    def transform(self, X: Any) -> Matrix:
+    def transform(self, X: MatrixLike) -> Matrix:
         """Weight counts.
 
         Parameters
@@ -110,17 +117,17 @@ class SomlibTfidf(OneToOneFeatureMixin, MatrixTransformer):
         sparse matrix of shape (n_documents, n_terms)
             Weights, in float32 if ``X`` is, and else in float64.
         """
-        if not hasattr(self, "idf_"):
-            check_is_fitted(self)
-        check_weighting(self)
+        self._check_fitted()
         return weigh(later_input(self, X, non_negative=True), self, self.idf_, self.mean_length_)
 
-    def _fit(self, X: Any) -> Matrix:
+    def _fit(self, X: MatrixLike) -> Matrix:
         check_weighting(self)
         counts = fitting_input(self, X, non_negative=True)
-        learnt = learn_weights(self.idf, *column_counts(counts), counts.shape[0])
+        idf, mean_length = learn_weights(self.idf, *column_counts(counts), counts.shape[0])
+        losses = emptied_rows(counts.indices, counts.indptr, fates_by_weight(idf))
+        warn_if_emptied(losses, counts.shape[0])
         record_input(self, X)
-        self.idf_, self.mean_length_ = learnt
+        self._adopt(idf_=idf, mean_length_=mean_length)
         return counts
 
     def __sklearn_tags__(self) -> Tags:
@@ -129,7 +136,16 @@ class SomlibTfidf(OneToOneFeatureMixin, MatrixTransformer):
         return tags
 
 
-def check_weighting(estimator: Any) -> None:
+class Weighting(Protocol):
+    """An estimator with SomlibTfidf's parameters."""
+
+    tf: str
+    idf: str | Idf | None
+    k1: float
+    b: float
+
+
+def check_weighting(estimator: Weighting) -> None:
     """Check the parameters that `estimator` has in common with SomlibTfidf."""
     check_choice("tf", estimator.tf, TF_SCHEMES)
     if not callable(estimator.idf):
@@ -138,7 +154,9 @@ def check_weighting(estimator: Any) -> None:
     check_number("b", estimator.b, 0, 1)
 
 
-def learn_weights(scheme: Any, df: Array, totals: Array, n: int) -> tuple[Array, float]:
+def learn_weights(
+    scheme: str | Idf | None, df: Array, totals: Array, n: int
+) -> tuple[Array, float]:
     """Give each term's idf, and the mean length of a document."""
     seen = df > 0
     weights = np.asarray((scheme if callable(scheme) else IDF_SCHEMES[scheme])(df[seen], n))
@@ -150,7 +168,12 @@ def learn_weights(scheme: Any, df: Array, totals: Array, n: int) -> tuple[Array,
     return idf, float(totals.sum() / n)
 
 
-def _term_frequencies(n: Array, indptr: Array, scheme: Any, mean_length: float) -> Array:
+def fates_by_weight(idf: Array) -> Array:
+    """Give the fate of each kept term: one of weight 0 is as good as dropped."""
+    return np.where(idf == 0, FATES.index("idf"), KEPT).astype(np.uint8)
+
+
+def _term_frequencies(n: Array, indptr: Array, scheme: Weighting, mean_length: float) -> Array:
     if scheme.tf == "raw":
         return n
     if scheme.tf == "binary":
@@ -171,9 +194,10 @@ def _term_frequencies(n: Array, indptr: Array, scheme: Any, mean_length: float) 
 
 def weigh(
     counts: Matrix,
-    scheme: Any,
+    scheme: Weighting,
     idf: Array,
     mean_length: float,
+    *,
     in_place: bool = False,
     n_jobs: int | None = None,
 ) -> Matrix:
@@ -188,6 +212,7 @@ def weigh(
         tf = _term_frequencies(counts.data[span], indptr, scheme, mean_length)
         return scale_columns(tf, counts.indices[span], idf, weights.data[span])
 
-    if sum(map_threads(weigh_rows, row_blocks(counts.indptr, largest=1 << 18), n_jobs)):
+    blocks = row_blocks(counts.indptr, largest=1 << 18)
+    if weigh_rows(blocks[0]) if len(blocks) == 1 else sum(map_threads(weigh_rows, blocks, n_jobs)):
         weights.eliminate_zeros()
     return weights

@@ -1,182 +1,132 @@
-"""The work of tokenising, arranged so that all but splitting is done once per distinct word."""
+"""Text to tokens by one set of settings: the door to this package."""
 
-from collections import deque
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain, islice
 
-import numpy as np
-
-from .._kernels.tokens import remap
-from .._utils.threads import map_threads
-from .._utils.types import Array
-from ..data.corpus import TokenizedCorpus
+from .._utils.types import Document, Documents
+from ..data.corpus import Origin
 from ..data.strings import StringIndex, StringTable
-from ._ngrams import GAP, form_ngrams, pair_code
+from ._documents import Chunk, Decoding, read_chunks
+from ._engine import Analysis, Engine
+from ._grams import TextGramEngine, WordGramEngine
 from ._settings import Settings
-from ._stemmers import stem
-from ._stop_words import Phrases, stop_list
-from ._words import are_pairs
+from ._splitting import splitter_of
+from ._words import WordEngine
 
-_NONE = np.empty(0, np.int32)
-_BLANK = StringTable.from_list([""])
-# Stemmers hold the GIL, so they get few enough words at a time to let Ctrl-C through.
-_STEM_BLOCK = 1 << 13
-_FEW_WORDS = 1000
-_SLAB = 1 << 23
-
-
-def _extend(known: Array, new: Array) -> Array:
-    return np.concatenate([known, new]) if len(known) else new
-
-
-class _Lane:
-    """The words that one thread has met, as written, and what each becomes."""
-
-    def __init__(self) -> None:
-        self.words = StringIndex()
-        self.forms = _NONE
-        self.codes = _NONE
-
-
-class _Slabs:
-    """Holds small arrays in large ones, whose memory goes back to the system when freed."""
-
-    def __init__(self) -> None:
-        self._free = _NONE
-        self._total = 0
-
-    def keep(self, ids: Array) -> Array:
-        self._total += len(ids)
-        if self._total < _SLAB // 16:
-            return ids
-        if len(ids) > len(self._free):
-            self._free = np.empty(max(len(ids), _SLAB), np.int32)
-        kept, self._free = self._free[: len(ids)], self._free[len(ids) :]
-        kept[:] = ids
-        return kept
-
-
-class _Piece(NamedTuple):
-    """A chunk, split into the words of a lane."""
-
-    lane: _Lane
-    ids: Array
-    offsets: Array
+# Small inputs share an engine, and so skip the words that it knows, until it knows this many.
+_MEMORY = 1 << 17
+_SMALL = 1 << 16
+_UTF8 = Decoding()
 
 
 class Analyzer:
-    """Turns chunks of text into tokens, and remembers the words from call to call.
+    """Tokenises by `settings`. Any number of threads may use it, and an error does it no harm.
 
-    After an error it is in no state to be used again.
+    With `remembers_all` it works on no word twice, however many there are, as a stream should not.
     """
 
-    def __init__(self, settings: Settings, n_jobs: int | None) -> None:
-        self.settings = settings
-        self._described: dict[str, Any] = settings.describe()
-        self._n_jobs = n_jobs
-        self._stop_list = stop_list(settings)
-        self._phrases = self._stop_list.phrases if self._stop_list else None
-        self._has_ngrams = settings.ngram_range[1] > 1
-        self._lanes: list[_Lane] = []
-        self._forms = StringIndex()
-        self._terms = self._forms if settings.stemmer is None else StringIndex()
-        self._term_of_form = _NONE
+    def __init__(
+        self, settings: Settings, stemmed_with: str | None = None, *, remembers_all: bool = False
+    ) -> None:
+        self.settings, self._remembers_all = settings, remembers_all
+        self.stemmed_with = stemmed_with  # the stemmer's version at fit, if it was another
+        self._any_kind = bool(settings.preprocessor) or callable(settings.analyzer)
+        self._idle: list[Engine] = []  # an engine is put back only after it has done its job
+        self._last_source: object = None
 
-    def analyse(self, chunks: Iterable[list[str]]) -> TokenizedCorpus:
-        """Tokenise the documents of all `chunks`."""
-        pieces = self._split(chunks)
-        self._learn_words()
-        if self._phrases:
-            self._drop_phrases(self._phrases, pieces)
-        ids = np.empty(sum([len(piece.ids) for piece in pieces]), np.int32)
-        offsets = np.zeros(sum([len(piece.offsets) - 1 for piece in pieces]) + 1, np.int64)
-        lowest = -(1 << 31) if self._has_ngrams else 0
-        at, document = 0, 1
-        while pieces:
-            lane, words, spans = pieces.popleft()
-            at = remap(words, spans, lane.codes, lowest, ids, at, offsets[document:])
-            document += len(spans) - 1
-        table = self._terms.table()
-        corpus = TokenizedCorpus._of(ids[:at], offsets, table, self._described, self._n_jobs)
-        return form_ngrams(corpus, *self.settings.ngram_range) if self._has_ngrams else corpus
+    def __reduce__(self) -> tuple[type["Analyzer"], tuple[Settings]]:
+        return Analyzer, (self.settings,)  # without the words that it has met
 
-    def _split(self, chunks: Iterable[list[str]]) -> deque[_Piece]:
-        breaks = self._has_ngrams or self._phrases is not None
-        idle = self._lanes.copy()
+    def copy(self, *, remembers_all: bool = False) -> "Analyzer":
+        """Make an analyzer of the same settings that has met no word."""
+        return Analyzer(self.settings, self.stemmed_with, remembers_all=remembers_all)
 
-        def split(documents: list[str]) -> _Piece:
-            try:
-                lane = idle.pop()
-            except IndexError:
-                self._lanes.append(lane := _Lane())
-            piece = _Piece(lane, *self.settings.split(documents, lane.words, breaks))
-            idle.append(lane)
-            return piece
+    @cached_property
+    def origin(self) -> Origin:
+        """What tokens remember of these settings."""
+        return Origin(self.settings.describe(), self.settings.functions)
 
-        # Threads gain nothing on code that holds the GIL, and a user's may not be thread-safe.
-        pieces = map_threads(split, chunks, self._n_jobs if self.settings.uses_word_rule else 1)
-        keep = _Slabs().keep
-        return deque([_Piece(lane, keep(ids), offsets) for lane, ids, offsets in pieces])
+    def _new_engine(self) -> Engine:
+        if self.settings.analyzer == "char":
+            return TextGramEngine(self.settings)
+        if self.settings.analyzer == "char_wb":
+            return WordGramEngine(self.settings)
+        return WordEngine(self.settings)
 
-    def _learn_words(self) -> None:
-        """Work out the term of each word that is new."""
-        new_words = [lane.words.table(len(lane.forms)) for lane in self._lanes]
-        new_forms = [self._number_forms(words) for words in new_words]
-        forms = self._forms.table(len(self._term_of_form))
-        self._term_of_form = _extend(self._term_of_form, self._number_terms(forms))
-        for lane, words, form_ids in zip(self._lanes, new_words, new_forms, strict=True):
-            codes = self._terms_of(words, form_ids)
-            if self._has_ngrams and self.settings.uses_word_rule:
-                codes = np.where(are_pairs(words), pair_code(codes), codes)
-            lane.forms, lane.codes = _extend(lane.forms, form_ids), _extend(lane.codes, codes)
+    def _take_engine(self) -> Engine:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._new_engine()
 
-    def _terms_of(self, words: StringTable, form_ids: Array) -> Array:
-        return self._term_of_form.take(form_ids)
+    def _put_back(self, engine: Engine) -> None:
+        if self._remembers_all or len(engine) < _MEMORY:
+            self._idle.append(engine)
 
-    def _number_forms(self, words: StringTable) -> Array:
-        if len(words) < _FEW_WORDS:
-            return self._forms.add(self.settings.normalise(words))
-        # Python is many times faster on a string that is all ASCII.
-        form_ids = np.empty(len(words), np.int32)
-        plain = words.is_ascii()
-        for group in (plain.nonzero()[0], (~plain).nonzero()[0]):
-            form_ids[group] = self._forms.add(self.settings.normalise(words.take(group)))
-        return form_ids
+    def remembers(self, terms: StringTable) -> bool:
+        """Tell whether later small inputs are likely to number their terms as `terms` does."""
+        return terms.source is not None and terms.source is self._last_source
 
-    def _number_terms(self, forms: StringTable) -> Array:
-        """Drop stop words and short words, and stem the others."""
-        kept = forms.sizes() > 0
-        if self.settings.min_length > 1:
-            kept &= np.fromiter(map(len, forms.tolist()), np.int64) >= self.settings.min_length
-        if self._stop_list:
-            kept &= ~self._stop_list.holds(forms)
-        if self.settings.stemmer is None:  # the forms are the terms
-            own_ids = np.arange(len(self._forms) - len(forms), len(self._forms), dtype=np.int32)
-            return np.where(kept, own_ids, GAP)
-        chosen = kept.nonzero()[0]
-        if len(chosen) == len(forms) <= _STEM_BLOCK:
-            return self._terms.add(stem(self.settings.stemmer, forms))
-        terms = np.full(len(forms), GAP, np.int32)
-        self._terms.reserve(len(chosen))
-        for start in range(0, len(chosen), _STEM_BLOCK):
-            block = chosen[start : start + _STEM_BLOCK]
-            terms[block] = self._terms.add(stem(self.settings.stemmer, forms.take(block)))
-        return terms
+    def prepare(self) -> None:
+        """Raise the errors that only the stop list and the other lists of words can show."""
+        self._put_back(self._take_engine())
 
-    def _drop_phrases(self, phrases: Phrases, pieces: Iterable[_Piece]) -> None:
-        part_of_form = phrases.words.find(self._forms.table())
-        parts = {lane: part_of_form[lane.forms] for lane in self._lanes}
-        for lane, ids, offsets in pieces:
-            phrases.blank_out(ids, offsets, parts[lane], int(lane.words.find(_BLANK)[0]))
+    def read(
+        self, X: Documents, decoding: Decoding = _UTF8, *, verbose: bool = False
+    ) -> Iterator[Chunk]:
+        """Read documents, of any kind that these settings can take."""
+        return read_chunks(X, decoding, verbose=verbose, any_kind=self._any_kind)
 
+    def analyse(
+        self, chunks: Iterable[Chunk], n_jobs: int | None = None, *, spell: bool = False
+    ) -> Analysis:
+        """Tokenise the documents of all `chunks`. With `spell`, give their written forms too."""
+        chunks = iter(map(self._preprocessed, chunks) if self.settings.preprocessor else chunks)
+        first = list(islice(chunks, 2))
+        is_small = len(first) == 1 and first[0].size < _SMALL and not spell
+        reuse = is_small or self._remembers_all
+        engine = self._take_engine() if reuse else self._new_engine()
+        origin = self.origin if n_jobs is None else self.origin._replace(n_jobs=n_jobs)
+        analysis = engine.analyse(chain(first, chunks), origin, spell=spell)
+        if reuse:
+            self._last_source = analysis.tokens.table.source
+            self._put_back(engine)
+        return analysis
 
-class SpellingAnalyzer(Analyzer):
-    """Gives the same tokens as Analyzer, each in its written form in place of its stem."""
+    def _preprocessed(self, chunk: Chunk) -> Chunk:
+        return Chunk(list(map(self.preprocess, chunk.texts())), chunk.size)
 
-    def __init__(self, settings: Settings, n_jobs: int | None) -> None:
-        super().__init__(settings._replace(stemmer=None), n_jobs)
-        self._terms = StringIndex()
+    def preprocess(self, text: str) -> str:
+        """Apply the user's preprocessors."""
+        for function in self.settings.preprocessor:
+            text = function(text)
+            if not isinstance(text, str):
+                raise TypeError(f"preprocessor must return a str, not a {type(text).__name__}.")
+        return text
 
-    def _terms_of(self, words: StringTable, form_ids: Array) -> Array:
-        written = self._terms.add(words.apply(self.settings.form.readable))
-        return np.where(super()._terms_of(words, form_ids) == GAP, GAP, written).astype(np.int32)
+    def prepared(self, text: str) -> str:
+        """Apply the user's preprocessors, and then lower the case and strip accents if so set."""
+        text = self.preprocess(text)
+        return text if callable(self.settings.analyzer) else self.settings.form.preprocessed(text)
+
+    def text_of(self, document: Document, decoding: Decoding = _UTF8) -> str:
+        """Read and preprocess one document."""
+        return self.preprocess(next(self.read([document], decoding)).texts()[0])
+
+    def terms(self, document: Document, decoding: Decoding = _UTF8) -> list[str]:
+        """Give the terms of one document."""
+        return self.analyse(self.read([document], decoding)).tokens[0]
+
+    def words(self, text: str) -> list[str]:
+        """Give the words of a text, before anything is done to them."""
+        index = StringIndex()
+        ids, _ = splitter_of(self.settings).split(Chunk([text]), index, breaks=False)
+        return index.table().take(ids).tolist()
+
+    def spans(self, text: str) -> list[tuple[int, int, str]]:
+        """Give the start, stop and term of each token of a text that is preprocessed already."""
+        engine = self._take_engine()
+        terms, spans = engine.locate(text)
+        self._put_back(engine)
+        return list(zip(*spans.T.tolist(), terms, strict=True))

@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
-from .._kernels import scanning as kind
+from .._kernels import kinds as kind
+from .._kernels.utf8 import END_CODE, find_missing
 from .._utils.types import Array
+from ..data.strings import StringTable
 
 APOSTROPHES = "'\u2018\u2019\u02bc\uff07"
 
@@ -28,9 +32,38 @@ _CLAUSE_NAME = re.compile(
 )
 _BLOCK = 128
 
-# Classifying all of Unicode would take a second, so blocks are filled in on first sight.
-KINDS = np.full(kind.END_CODE + 1, kind.UNKNOWN, np.uint8)
-KINDS[kind.END_CODE] = kind.END
+
+class CharacterTable:
+    """A number for each code point. All would take seconds, so blocks are filled in on sight."""
+
+    def __init__(self, entries: Array, missing: int, fill: Callable[[str], Sequence[int]]) -> None:
+        self.entries, self._missing, self._fill = entries, missing, fill
+        self.learn(0)
+
+    def learn(self, code: int) -> None:
+        """Fill in the block that holds `code`."""
+        start = code - code % _BLOCK
+        block = "".join(map(chr, range(start, start + _BLOCK)))
+        self.entries[start : start + _BLOCK] = self._fill(block)
+
+    def cover(self, strings: StringTable) -> Array:
+        """Give the entries, filled in for every character of `strings`."""
+        i, stop = strings.offsets[0], strings.offsets[-1]
+        while True:
+            i, code = find_missing(strings.data, i, stop, self.entries, self._missing)
+            if not code:
+                return self.entries
+            self.learn(code)
+
+    def look_up(self, text: str) -> tuple[Array, Array]:
+        """Give the code point and the entry of each character."""
+        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+        found = self.entries.take(codes)
+        if (missing := found == self._missing).any():
+            for block in np.unique(codes[missing] // _BLOCK).tolist():
+                self.learn(block * _BLOCK)
+            found = self.entries.take(codes)
+        return codes, found
 
 
 def _classify(character: str) -> int:
@@ -61,21 +94,36 @@ def _classify(character: str) -> int:
     return kind.SPACE if character.isspace() else kind.SEPARATOR
 
 
-def learn(code: int) -> None:
-    """Fill in `KINDS` for the block that holds `code`."""
-    start = code - code % _BLOCK
-    KINDS[start : start + _BLOCK] = [_classify(chr(c)) for c in range(start, start + _BLOCK)]
+@cache
+def kinds_table(exceptions: tuple[tuple[str, int], ...] = ()) -> CharacterTable:
+    """Give each character the kind that Unicode implies, or that of its last class here."""
+    patterns = [(re.compile(f"[{characters}]"), given) for characters, given in exceptions]
+
+    def fill(block: str) -> list[int]:
+        kinds = list(map(_classify, block))
+        for pattern, given in patterns:
+            for match in pattern.finditer(block):
+                kinds[match.start()] = given
+        return kinds
+
+    return CharacterTable(_no_kinds(), kind.UNKNOWN, fill)
 
 
-def codes_and_kinds(text: str) -> tuple[Array, Array]:
-    """Give the code point and the kind of each character."""
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-    kinds = KINDS.take(codes)
-    if kind.UNKNOWN in kinds.tobytes():
-        for block in np.unique(codes[kinds == kind.UNKNOWN] // _BLOCK).tolist():
-            learn(block * _BLOCK)
-        kinds = KINDS.take(codes)
-    return codes, kinds
+@cache
+def spacing_table() -> CharacterTable:
+    """Tell only white space and marks from letters, as character n-grams do."""
+
+    def fill(block: str) -> list[int]:
+        marks = kinds_table().look_up(block)[1] == kind.MARK
+        return [
+            kind.SPACE if character.isspace() else kind.MARK if is_mark else kind.LETTER
+            for character, is_mark in zip(block, marks.tolist(), strict=True)
+        ]
+
+    return CharacterTable(_no_kinds(), kind.UNKNOWN, fill)
 
 
-learn(0)
+def _no_kinds() -> Array:
+    entries = np.full(END_CODE + 1, kind.UNKNOWN, np.uint8)
+    entries[END_CODE] = kind.END
+    return entries

@@ -1,7 +1,6 @@
 """The names and ISO 639-1 codes of languages."""
 
 import re
-from typing import Any
 
 from .._utils.checks import suggestion
 
@@ -50,11 +49,8 @@ _ALIASES = {
 _SPELLINGS = NAMES | _ALIASES | {name: name for name in CODES}
 _WITH_REGION = re.compile(r"([a-z]{2})([-_][a-z0-9]{2,8})+")
 
-# These write the capital of i as İ, and that of ı as I.
-DOTLESS_I = ("turkish", "azerbaijani")
 
-
-def language_name(value: Any, parameter: str) -> str:
+def language_name(value: object, parameter: str) -> str:
     """Give the English name of a language that is given by name or by code."""
     spelling = value.strip().lower() if isinstance(value, str) else ""
     if spelling not in _SPELLINGS and (tag := _WITH_REGION.fullmatch(spelling)):
@@ -65,3 +61,8 @@ def language_name(value: Any, parameter: str) -> str:
             "Give a name in English, such as 'german', or an ISO 639-1 code, such as 'de'."
         )
     return _SPELLINGS[spelling]
+
+
+def code_of(word: str) -> str | None:
+    """Give the code of the language that `word` names, if it names one."""
+    return CODES.get(_SPELLINGS.get(word.lower(), ""))

@@ -7,12 +7,11 @@ which n-grams step over: `pair_code(term)`, where the term is GAP for a pair tha
 import numpy as np
 
 from .._kernels import ngrams as kernels
-from .._kernels.strings import PADDING, copy_spans
-from .._utils.spans import offsets_of
+from .._utils.spans import offsets_of, slices
 from .._utils.threads import row_blocks
 from .._utils.types import Array
 from ..data.corpus import TokenizedCorpus
-from ..data.strings import StringIndex, StringTable, check_term_count
+from ..data.strings import StringIndex, StringTable, check_term_count, join_pairs
 
 GAP = -1
 _BLOCK = 1 << 18
@@ -23,15 +22,11 @@ def pair_code(terms: Array) -> Array:
     return -3 - terms
 
 
-def _blocks(n: int) -> list[slice]:
-    return [slice(start, start + _BLOCK) for start in range(0, n, _BLOCK)]
-
-
 def _number_pairs(
     left: Array, right: Array, n_left: int, n_right: int, out: Array
 ) -> tuple[Array, Array]:
     """Write a number for each distinct `(left[i], right[i])`, and give each number's members."""
-    blocks = _blocks(len(left))
+    blocks = slices(len(left), _BLOCK)
     sizes = np.zeros(n_left, np.int64)
     for block in blocks:
         kernels.count_pairs(left[block], right[block], sizes)
@@ -50,20 +45,6 @@ def _number_pairs(
     return np.repeat(np.arange(n_left), sizes), rights[:n].astype(np.int64)
 
 
-def _spell(heads: StringTable, lefts: Array, words: StringTable, rights: Array) -> StringTable:
-    """Join each head to its last word by a space."""
-    head_sizes, word_sizes = np.diff(heads.offsets), np.diff(words.offsets)
-    offsets = offsets_of(head_sizes.take(lefts) + word_sizes.take(rights))
-    data = np.zeros(offsets[-1] + PADDING, np.uint8)
-    for block in _blocks(len(lefts)):
-        starts = offsets[:-1][block]
-        middles = starts + head_sizes.take(lefts[block])
-        copy_spans(heads.data, heads.offsets, lefts[block], data, starts)
-        copy_spans(words.data, words.offsets, rights[block], data, middles)
-        data[middles - 1] = ord(" ")
-    return StringTable(data, offsets)
-
-
 def _layers(
     stream: Array, words: StringTable, low: int, high: int
 ) -> list[tuple[Array, StringTable]]:
@@ -78,7 +59,7 @@ def _layers(
         grams[:1] = GAP
         lefts, rights = _number_pairs(heads[:-1], stream[1:], len(table), len(words), grams[1:])
         grams[pairs] = grams[pairs - 1]
-        layers.append((grams, _spell(table, lefts, words, rights)))
+        layers.append((grams, join_pairs(table, lefts, words, rights, " ")))
     for grams, _ in layers:
         grams[pairs] = GAP
     layers[1][0][pairs - 1] = GAP  # the pair is this bigram already
@@ -93,7 +74,7 @@ def form_ngrams(stems: TokenizedCorpus, low: int, high: int) -> TokenizedCorpus:
 
     `stems` is used up.
     """
-    layers, tables = zip(*_layers(stems._ids, stems._table, low, high), strict=True)
+    layers, tables = zip(*_layers(stems.ids, stems.table, low, high), strict=True)
     shifts = offsets_of([len(table) for table in tables[:-1]])
     table = StringTable.concatenate(tables)
     del tables
@@ -101,12 +82,12 @@ def form_ngrams(stems: TokenizedCorpus, low: int, high: int) -> TokenizedCorpus:
     ids = np.empty(sum(np.count_nonzero(layer >= 0) for layer in layers) + 1, np.int32)
     offsets = np.zeros(len(stems) + 1, np.int64)
     at = 0
-    for start, stop in row_blocks(stems._offsets, largest=1 << 17):
-        spans = stems._offsets[start : stop + 1]
+    for start, stop in row_blocks(stems.offsets, largest=1 << 17):
+        spans = stems.offsets[start : stop + 1]
         block = np.array([layer[spans[0] : spans[-1]] for layer in layers], np.int32)
         at = kernels.interleave(block, shifts, spans - spans[0], ids, at, offsets[start + 1 :])
-    corpus = stems._like(ids[:at], offsets, table)
-    if " " in stems._table.text():  # a word with a space can be spelt like an n-gram
+    corpus = TokenizedCorpus.from_ids(ids[:at], offsets, table, stems.origin)
+    if " " in stems.table.text():  # a word with a space can be spelt like an n-gram
         index = StringIndex()
-        return corpus._remap(index.add(table), index.table())
+        return corpus.remap(index.add(table), index.table())
     return corpus

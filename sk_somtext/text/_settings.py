@@ -1,72 +1,92 @@
 """The tokenizer's parameters, checked and resolved."""
 
-import codecs
 import dis
 import hashlib
 import re
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from types import CodeType, FunctionType
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from .._utils.checks import (
+    WrongKindError,
+    check_choice,
     check_flag,
     check_integer,
-    check_n_jobs,
     check_strings,
     import_extra,
     is_integer,
-    lasting,
 )
-from .._utils.types import Array
-from ..data.strings import StringIndex, StringTable
-from ._languages import DOTLESS_I, language_name
-from ._normal_forms import NormalForm
-from ._stemmers import Algorithm, choose_algorithm
-from ._words import split_by_function, split_by_rule
+from .._utils.types import State
+from ..data.corpus import Origin
+from ._languages import code_of, language_name
+from ._normal_forms import NormalForm, normal_form
+from ._rules import EDITION, Rules, rules_of
+from ._stemmers import STEMMERS, Algorithm, choose_algorithm
+from .stop_lists import has_list
 
 # The size of a text's n-grams grows with the square of this.
 MAX_NGRAM = 16
 
+Preprocessor: TypeAlias = Callable[[str], str]
+Splitting: TypeAlias = Callable[[str], Iterable[str]]
+
 
 class Settings(NamedTuple):
-    """Everything that decides which terms a text gives."""
+    """Everything that decides which terms a text gives.
 
-    language: str
-    stemmer: Algorithm
-    stop_words: str | frozenset[str] | None
-    ngram_range: tuple[int, int]
-    lowercase: bool
-    strip_accents: bool
-    min_length: int
-    token_pattern: re.Pattern[str] | None
-    tokenizer: Callable[[str], Iterable[str]] | None
+    Saved tokens that lack a setting are taken to have its default here, so a default never changes.
+    """
+
+    language: str = "english"
+    stemmer: Algorithm = None
+    stop_words: str | frozenset[str] | None = None
+    ngram_range: tuple[int, int] = (1, 1)
+    lowercase: bool = True
+    strip_accents: bool = False
+    min_length: int = 1
+    token_pattern: re.Pattern[str] | None = None
+    tokenizer: Splitting | None = None
+    analyzer: str | Splitting = "word"
+    preprocessor: tuple[Preprocessor, ...] = ()
+    numbers: bool = True
+    unstemmed: tuple[str, ...] = ()
+    synonyms: tuple[tuple[str, str], ...] = ()
+    edition: int = 1
+
+    @property
+    def rules(self) -> Rules:
+        """The rules of the language, less those that do not apply to this way of splitting."""
+        rules = rules_of(self.language, self.edition)
+        if self.stemmer == self.language:
+            rules = rules._replace(kept=rules.kept + rules.kept_for_stemmer)
+        else:
+            rules = rules._replace(for_stemmer=())
+        if self.analyzer != "word":
+            rules = rules._replace(cased=(), affixes=())
+        return rules if self.uses_word_rule else rules._replace(joiners=())
 
     @property
     def form(self) -> NormalForm:
         """The rules for normal forms."""
-        return NormalForm(self.lowercase, self.language in DOTLESS_I, self.strip_accents)
+        return normal_form(self.rules, lowercase=self.lowercase, strip_accents=self.strip_accents)
 
     @property
     def uses_word_rule(self) -> bool:
         """Whether the built-in rule splits the text."""
-        return self.tokenizer is None and self.token_pattern is None
+        return self.analyzer == "word" and self.tokenizer is None and self.token_pattern is None
 
-    def split(self, documents: list[str], index: StringIndex, breaks: bool) -> tuple[Array, Array]:
-        """Split documents into words. Returns their ids, and the documents' offsets in them."""
-        function = self.token_pattern if self.tokenizer is None else self.tokenizer
-        if function is None:
-            return split_by_rule(documents, index, breaks)
-        return split_by_function(function, self.form, documents, index, breaks)
+    @property
+    def functions(self) -> State:
+        """The settings that are a user's functions."""
+        return {
+            name: value
+            for name in _FUNCTIONS
+            if callable(value := getattr(self, name)) or (name == "preprocessor" and value)
+        }
 
-    def normalise(self, words: StringTable) -> StringTable:
-        """Give the normal form of each word."""
-        normal = self.form.normal
-        if self.uses_word_rule:  # a few ligatures unfold into phrases, which would pass for n-grams
-            return words.apply(lambda text: normal(text).replace(" ", ""))
-        return words.apply(normal)
-
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> State:
         """Give the settings as plain data, which is equal wherever the terms are."""
         described = self._asdict()
         if isinstance(self.stop_words, frozenset):
@@ -74,13 +94,44 @@ class Settings(NamedTuple):
         if self.token_pattern is not None:
             flags = self.token_pattern.flags & ~re.UNICODE
             described["token_pattern"] = self.token_pattern.pattern + (f" {flags}" if flags else "")
-        for name in ("stemmer", "tokenizer"):
-            if callable(described[name]):
-                described[name] = _describe_function(described[name])
+        for name, value in self.functions.items():
+            many = name == "preprocessor"
+            described[name] = (
+                tuple(map(_describe_function, value)) if many else _describe_function(value)
+            )
         return described
 
 
-def _describe_function(function: Any) -> str:
+PARAMETERS = Settings._fields[:-1]
+_FUNCTIONS = ("stemmer", "tokenizer", "analyzer", "preprocessor")
+_ANALYZERS = ("word", "char", "char_wb")
+_DEFAULTS = Settings._field_defaults
+# What cannot apply to characters, and what cannot apply to a function's terms either.
+_FOR_WORDS = (
+    "stemmer", "stop_words", "min_length", "token_pattern", "tokenizer", "numbers", "unstemmed",
+    "synonyms",
+)  # fmt: skip
+_FOR_TEXT = ("ngram_range", "strip_accents")
+
+
+def settings_of(origin: Origin) -> Settings | None:
+    """Undo `describe`. Gives None for tokens that were given by hand, or have lost a function."""
+    if origin.settings is None:
+        return None
+    given = {**_DEFAULTS, **origin.settings, **origin.functions}
+    if isinstance(given["stop_words"], tuple | list):
+        given["stop_words"] = frozenset(given["stop_words"])
+    given["token_pattern"] = _check_pattern(given["token_pattern"])
+    lost = (
+        isinstance(given["tokenizer"], str)
+        or not (callable(given["analyzer"]) or given["analyzer"] in _ANALYZERS)
+        or not (callable(given["stemmer"]) or given["stemmer"] in (given["language"], *STEMMERS))
+        or not all(map(callable, given["preprocessor"]))
+    )
+    return None if lost else Settings(**given)
+
+
+def _describe_function(function: object) -> str:
     """Name a function in a way that survives copying and pickling, and tells lambdas apart."""
     if isinstance(function, partial):
         plain = _plain([*function.args, *function.keywords.values()])
@@ -99,7 +150,7 @@ def _describe_function(function: Any) -> str:
     return f"{name} {hashlib.sha256(body).hexdigest()[:8]}"
 
 
-def _plain(values: list[Any]) -> list[Any]:
+def _plain(values: list[object]) -> list[object]:
     return [value for value in values if isinstance(value, str | int | float | slice)]
 
 
@@ -113,28 +164,29 @@ def _in_order(words: frozenset[str]) -> tuple[str, ...]:
     return tuple(sorted(words))
 
 
-def check_same(theirs: Any, ours: Any, whose: str, remedy: str) -> None:
+def check_same(theirs: State | None, ours: State | None, whose: str, remedy: str) -> None:
     """Require two descriptions of settings to agree, if both are known."""
-    if theirs and ours and theirs != ours:
-        differences = "; ".join(
-            f"{name}={theirs[name]!r:.80}, not {ours[name]!r:.80}"
-            for name in theirs
-            if theirs[name] != ours[name]
-        )
+    if not theirs or not ours or theirs == ours:
+        return
+    theirs, ours = {**_DEFAULTS, **theirs}, {**_DEFAULTS, **ours}
+    if names := [name for name in theirs if theirs[name] != ours[name]]:
+        differences = "; ".join(f"{n}={theirs[n]!r:.80}, not {ours[n]!r:.80}" for n in names)
+        if "edition" in names:
+            remedy = "Another release made them, by other text rules. Pass the text itself."
         raise ValueError(f"{whose} with {differences}. {remedy}")
 
 
-def _check_ngram_range(value: Any) -> tuple[int, int]:
-    pair = isinstance(value, tuple | list) and len(value) == 2 and all(map(is_integer, value))
-    if not (pair and 1 <= value[0] <= value[1] <= MAX_NGRAM):
+def _check_ngram_range(value: object) -> tuple[int, int]:
+    pair = list(value) if isinstance(value, tuple | list) else []
+    if not (len(pair) == 2 and all(map(is_integer, pair)) and 1 <= pair[0] <= pair[1] <= MAX_NGRAM):
         raise ValueError(
             f"ngram_range must be (low, high) with 1 <= low <= high <= {MAX_NGRAM}, such as "
             f"(1, 2); got {value!r}."
         )
-    return int(value[0]), int(value[1])
+    return int(pair[0]), int(pair[1])
 
 
-def _check_pattern(value: Any) -> re.Pattern[str] | None:
+def _check_pattern(value: str | re.Pattern[str] | None) -> re.Pattern[str] | None:
     if value is None:
         return None
     try:
@@ -147,45 +199,88 @@ def _check_pattern(value: Any) -> re.Pattern[str] | None:
     return pattern
 
 
-def check_settings(estimator: Any) -> Settings:
-    """Check the parameters that `estimator` has in common with StemmingTokenizer."""
-    language = language_name(estimator.language, "language")
-    stop_words = lasting(estimator, "stop_words")
-    if isinstance(stop_words, str):
-        stop_words = language_name(stop_words, "stop_words")
-    elif stop_words is not None:
-        stop_words = frozenset(check_strings("stop_words", stop_words)) or None
-    algorithm = choose_algorithm(estimator.stemmer, language)
+def _check_stop_words(value: object) -> str | frozenset[str] | None:
+    if isinstance(value, str):
+        return language_name(value, "stop_words")
+    return None if value is None else frozenset(check_strings("stop_words", value)) or None
+
+
+def _check_preprocessor(value: object) -> tuple[Preprocessor, ...]:
+    functions = () if value is None else value if isinstance(value, Sequence) else (value,)
+    if not all(map(callable, functions)):
+        raise WrongKindError(
+            f"preprocessor must be a function from text to text, or a list of them; got {value!r}."
+        )
+    return tuple(functions)
+
+
+def _check_synonyms(value: object) -> tuple[tuple[str, str], ...]:
+    if value is None:
+        return ()
+    if not isinstance(value, Mapping):
+        raise WrongKindError(
+            f"synonyms must map a word to a word, as {{'liberty': 'freedom'}} does; got {value!r:.80}."
+        )
+    check_strings("synonyms", [*value, *value.values()])
+    return tuple(sorted(value.items()))
+
+
+def check_settings(given: State, edition: int = EDITION) -> Settings:
+    """Check the PARAMETERS among `given`."""
+    language, analyzer = language_name(given["language"], "language"), given["analyzer"]
+    if not callable(analyzer):
+        check_choice("analyzer", analyzer, _ANALYZERS, "a function from a document to its terms")
+    stems = analyzer == "word" or given["stemmer"] != "auto"
+    algorithm = choose_algorithm(given["stemmer"], language) if stems else None
     if algorithm == "lancaster":
         import_extra("nltk.stem", "lancaster")
-    check_flag("lowercase", estimator.lowercase)
-    check_flag("strip_accents", estimator.strip_accents)
-    check_integer("min_length", estimator.min_length, 1)
-    check_n_jobs(estimator.n_jobs)
-    if not isinstance(estimator.verbose, int):
-        check_flag("verbose", estimator.verbose)
-    if estimator.tokenizer is not None:
-        if not callable(estimator.tokenizer):
+    for name in ("lowercase", "strip_accents", "numbers"):
+        check_flag(name, given[name])
+    check_integer("min_length", given["min_length"], 1)
+    if (tokenizer := given["tokenizer"]) is not None:
+        if not callable(tokenizer):
             raise ValueError(
-                f"tokenizer must be a function from a text to its words; got "
-                f"{estimator.tokenizer!r}. Give a regular expression as token_pattern."
+                f"tokenizer must be a function from a text to its words; got {tokenizer!r}. Give "
+                "a regular expression as token_pattern."
             )
-        if estimator.token_pattern is not None:
+        if given["token_pattern"] is not None:
             raise ValueError("Give token_pattern or tokenizer, and leave the other as None.")
-    try:
-        codecs.lookup(estimator.encoding)
-    except (LookupError, TypeError):
-        raise ValueError(
-            f"encoding must name a codec, such as 'utf-8' or 'cp1252'; got {estimator.encoding!r}."
-        ) from None
-    return Settings(
-        language,
-        algorithm,
-        stop_words,
-        _check_ngram_range(estimator.ngram_range),
-        bool(estimator.lowercase),
-        bool(estimator.strip_accents),
-        int(estimator.min_length),
-        _check_pattern(estimator.token_pattern),
-        estimator.tokenizer,
+    unstemmed = () if given["unstemmed"] is None else check_strings("unstemmed", given["unstemmed"])
+    settings = Settings(
+        language=language,
+        stemmer=algorithm,
+        stop_words=_check_stop_words(given["stop_words"]),
+        ngram_range=_check_ngram_range(given["ngram_range"]),
+        lowercase=bool(given["lowercase"]),
+        strip_accents=bool(given["strip_accents"]),
+        min_length=int(given["min_length"]),
+        token_pattern=_check_pattern(given["token_pattern"]),
+        tokenizer=tokenizer,
+        analyzer=analyzer,
+        preprocessor=_check_preprocessor(given["preprocessor"]),
+        numbers=bool(given["numbers"]),
+        unstemmed=tuple(sorted(set(unstemmed))),
+        synonyms=_check_synonyms(given["synonyms"]),
+        edition=edition,
     )
+    for name in () if analyzer == "word" else _FOR_WORDS + _FOR_TEXT * callable(analyzer):
+        if getattr(settings, name) != _DEFAULTS[name]:
+            what = "a function as analyzer" if callable(analyzer) else f"analyzer={analyzer!r}"
+            raise ValueError(
+                f"{name} cannot apply to {what}. Leave {name} at its default, or use "
+                "analyzer='word'."
+            )
+    return settings
+
+
+def warn_of_languages(stop_words: str | frozenset[str] | None) -> None:
+    """Warn of stop words that were probably meant as a list of languages."""
+    if isinstance(stop_words, frozenset) and all(
+        (code := code_of(word)) and has_list(code) for word in stop_words
+    ):
+        warnings.warn(
+            f"stop_words={sorted(stop_words)} drops just these words, which all name languages. "
+            "For the stop words of those languages, pass "
+            f"sk_somtext.text.stop_list({', '.join(map(repr, sorted(stop_words)))}).",
+            stacklevel=2,
+        )

@@ -6,9 +6,8 @@ import importlib.util
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import TypeAlias
 
-import numpy as np
 import snowballstemmer
 
 from .._utils.checks import check_choice, import_extra
@@ -20,7 +19,8 @@ LONGEST_WORD = 1000
 _ENGLISH = ("english", "earlymodernenglish", "porter", "lancaster", "somlib")
 _SOMLIB_SUFFIX = re.compile(r"(?<=[^\0]{3})(?:ing|ed|s)(?=\0)")
 
-Algorithm = str | Callable[[str], str] | None
+Stemmer: TypeAlias = str | Callable[[str], str]
+Algorithm: TypeAlias = Stemmer | None
 
 
 @cache
@@ -34,7 +34,7 @@ def _has_snowball(language: str) -> bool:
     return _is_compiled(language) or importlib.util.find_spec(module) is not None
 
 
-def choose_algorithm(stemmer: Any, language: str) -> Algorithm:
+def choose_algorithm(stemmer: Algorithm, language: str) -> Algorithm:
     """Resolve the `stemmer` parameter. A Snowball algorithm goes by the name of its language."""
     if callable(stemmer):
         return stemmer
@@ -67,7 +67,7 @@ def installed_version(package: str) -> str:
         return "(not installed)"
 
 
-def _stem_list(algorithm: Any, words: list[str]) -> list[str]:
+def _stem_list(algorithm: Stemmer, words: list[str]) -> list[str]:
     # Stemmer objects are not thread-safe, so each call makes its own.
     if algorithm == "lancaster":
         algorithm = import_extra("nltk.stem", "lancaster").LancasterStemmer().stem
@@ -89,20 +89,21 @@ def _stem_list(algorithm: Any, words: list[str]) -> list[str]:
         return [w if re.search("[\ud800-\udfff]", w) else stemmer.stemWord(w) for w in words]
 
 
-def _without_possessives(text: str) -> str:
-    return text.replace("'s\0", "\0").replace("'S\0", "\0")
+def without_possessives(algorithm: Algorithm, words: StringTable) -> StringTable:
+    """Take off the 's of English words, which not every English stemmer does."""
+    if algorithm not in _ENGLISH:
+        return words
+    bare = words.apply(lambda text: text.replace("'s\0", "\0").replace("'S\0", "\0"))
+    return bare.fill_empty(words)
 
 
-def stem(algorithm: Algorithm, words: StringTable) -> StringTable:
+def stem(algorithm: Stemmer, words: StringTable) -> StringTable:
     """Stem words. One that would vanish, or is absurdly long, stays whole."""
-    too_long = words.sizes() > LONGEST_WORD
-    if too_long.any() and not callable(algorithm):
-        blanked = StringTable.concatenate([words, StringTable.from_list([""])])
-        short = blanked.take(np.where(too_long, len(words), np.arange(len(words))))
+    too_long = (words.sizes() > LONGEST_WORD).nonzero()[0]
+    if len(too_long) and not callable(algorithm):
+        short = words.replace(too_long, StringTable.from_list([""] * len(too_long)))
         return stem(algorithm, short).fill_empty(words)
-    bare = words.apply(_without_possessives) if algorithm in _ENGLISH else words
+    bare = without_possessives(algorithm, words)
     if algorithm == "somlib":
-        stems = bare.apply(lambda text: _SOMLIB_SUFFIX.sub("", text))
-    else:
-        stems = StringTable.from_list(_stem_list(algorithm, bare.tolist()))
-    return stems.fill_empty(bare).fill_empty(words) if not stems.sizes().all() else stems
+        return bare.apply(lambda text: _SOMLIB_SUFFIX.sub("", text))
+    return StringTable.from_list(_stem_list(algorithm, bare.tolist())).fill_empty(bare)

@@ -11,13 +11,15 @@ from .._kernels.tokens import blank_phrases
 from .._utils.spans import offsets_of
 from .._utils.types import Array
 from ..data.strings import StringIndex, StringTable
+from ._documents import Chunk
 from ._settings import Settings
-from ._words import are_pairs
+from ._splitting import splitter_of
 from .stop_lists import entries_of
 
-# Arabic and Hebrew write a word with or without its vowels, and lists have it without.
+# Arabic and Hebrew write a word with or without its vowels, and lists have it without. Nor do
+# they have the non-joiner that is kept for the Persian stemmer.
 _ABJAD_LETTER = re.compile("[\u05d0-\u05ea\u0621-\u064a]")
-_VOWEL_POINTS = re.compile("[\u05b0-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670]")
+_VOWEL_POINTS = re.compile("[\u05b0-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670\u200c]")
 
 
 class Phrases:
@@ -43,17 +45,17 @@ class StopList:
     """The normal forms to drop: single `words`, and `phrases` if there are any."""
 
     def __init__(self, settings: Settings) -> None:
-        given = settings.stop_words or ()
-        entries = sorted(entries_of(given) if isinstance(given, str) else given)
+        given, form, splitter = settings.stop_words or (), settings.form, splitter_of(settings)
+        entries = sorted(entries_of(given, settings.edition) if isinstance(given, str) else given)
         words: set[str] = set()
         phrases: set[tuple[str, ...]] = set()
         if not settings.uses_word_rule:
             # A pattern may find only "won" in "won't", and that must not drop "won".
-            words.update(settings.normalise(StringTable.from_list(entries)).tolist())
+            words.update(form.of_all(StringTable.from_list(entries)).tolist())
         index = StringIndex()
-        ids, offsets = settings.split(entries or [""], index, True)
-        forms = settings.normalise(index.table()).tolist()
-        pairs = are_pairs(index.table()) if settings.uses_word_rule else np.zeros(len(index), bool)
+        ids, offsets = splitter.split(Chunk(entries or [""]), index, breaks=True)
+        forms = form.of_all(index.table()).tolist()
+        pairs = splitter.are_pairs(index.table())
         for start, stop in pairwise(offsets.tolist()):
             entry = [forms[i] for i in ids[start:stop]]
             found = list(filter(None, entry))
@@ -84,9 +86,9 @@ def _phrase(entry: list[str]) -> tuple[str, ...]:
 _cached_stop_list = lru_cache(maxsize=16)(StopList)
 
 
-def stop_list(settings: Settings) -> StopList | None:
+def prepare_stop_list(settings: Settings) -> StopList | None:
     """Prepare the stop list, or reuse the one that an earlier call prepared."""
     if not settings.stop_words:
         return None
     prepare = _cached_stop_list if isinstance(settings.tokenizer, Hashable) else StopList
-    return prepare(settings._replace(stemmer=None))
+    return prepare(settings._replace(stemmer=None, preprocessor=()))

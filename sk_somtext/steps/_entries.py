@@ -1,0 +1,111 @@
+"""The entries of `keep` and `vocabulary`, which may be words as well as terms."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, TypeAlias
+
+from .._utils.checks import check_strings, is_integer
+from ..data.corpus import Origin
+from ..data.statistics import TermStatistics, distinct_terms
+from ..data.strings import StringIndex, StringTable
+from ..data.tally import Tally
+from ..text._analyzer import Analyzer
+from ..text._settings import settings_of
+
+VocabularyLike: TypeAlias = Iterable[str] | Mapping[str, int] | TermStatistics
+
+
+class Vocabulary(NamedTuple):
+    """The `vocabulary` parameter, checked: distinct entries, in the order of the columns."""
+
+    entries: StringTable
+    are_terms: bool = False
+    is_set: bool = False
+
+
+def check_vocabulary(given: VocabularyLike | None) -> Vocabulary | None:
+    """Check the `vocabulary` parameter."""
+    if given is None:
+        return None
+    if isinstance(given, TermStatistics):
+        vocabulary = Vocabulary(given.table, are_terms=True)
+    elif isinstance(given, Mapping):
+        columns = list(given.values())
+        if not all(map(is_integer, columns)) or sorted(columns) != list(range(len(columns))):
+            raise ValueError(
+                f"A dict as vocabulary must give each of the columns 0 to {len(columns) - 1} to "
+                "one term. Or pass a list of the terms."
+            )
+        vocabulary = Vocabulary(distinct_terms("vocabulary", sorted(given, key=given.__getitem__)))
+    elif isinstance(given, set | frozenset):
+        entries = sorted(check_strings("vocabulary", given))
+        vocabulary = Vocabulary(StringTable.from_list(entries), is_set=True)
+    else:
+        vocabulary = Vocabulary(distinct_terms("vocabulary", given))
+    if not len(vocabulary.entries):
+        raise ValueError("vocabulary is empty. Give at least one term, or None to learn them.")
+    return vocabulary
+
+
+def _terms_of_words(entries: StringTable, tally: Tally, origin: Origin) -> dict[int, list[str]]:
+    """Give what the tokenizer makes of each entry that is no term of the documents, by position."""
+    absent = (tally.over(entries).df == 0).nonzero()[0]
+    if origin.settings is None or not len(absent):
+        return {}
+    words, settings = entries.take(absent).tolist(), settings_of(origin)
+    if settings is None:
+        warnings.warn(
+            f"{words[0]!r:.80} is no term of these tokens, and they were saved without the "
+            "function that would make one of it. Give terms, or tokenise the text again.",
+            stacklevel=2,
+        )
+    if settings is None or callable(settings.analyzer):
+        return {}
+    analyzer = Analyzer(settings._replace(preprocessor=()))
+    made = analyzer.analyse(analyzer.read(words)).tokens
+    return dict(zip(absent.tolist(), map(_whole, made), strict=True))
+
+
+def _whole(terms: list[str]) -> list[str]:
+    """Give just the n-gram or the pair that spans all of an entry, if it has one."""
+    singles = [term for term in terms[:-1] if " " not in term]
+    return terms[-1:] if terms and terms[-1] in (" ".join(singles), "".join(singles)) else terms
+
+
+def terms_to_keep(entries: Iterable[str], tally: Tally, origin: Origin) -> StringTable:
+    """Give the terms that the entries of `keep` stand for."""
+    table = StringTable.from_list(sorted(set(entries)))
+    made = [term for terms in _terms_of_words(table, tally, origin).values() for term in terms]
+    return StringIndex.of(StringTable.concatenate([table, StringTable.from_list(made)])).table()
+
+
+def terms_of(vocabulary: Vocabulary, tally: Tally, origin: Origin) -> StringTable:
+    """Give the term of each column. An entry that gives no single term stands for itself."""
+    made = {} if vocabulary.are_terms else _terms_of_words(vocabulary.entries, tally, origin)
+    if not made:
+        return vocabulary.entries
+    terms = vocabulary.entries.tolist()
+    changes = {i: found[0] for i, found in made.items() if len(found) == 1 and found[0] != terms[i]}
+    if vocabulary.is_set:
+        return StringTable.from_list(sorted({changes.get(i, term) for i, term in enumerate(terms)}))
+    # The columns of a list must stay where they are, so only one entry can have a term.
+    owners, clashes = {term: term for term in terms}, {}
+    for i, term in changes.items():
+        if term in owners:
+            clashes[term] = terms[i]
+        else:
+            owners[term], terms[i] = terms[i], term
+    _warn_of_clashes(clashes, owners, tally)
+    return StringTable.from_list(terms)
+
+
+def _warn_of_clashes(clashes: dict[str, str], owners: dict[str, str], tally: Tally) -> None:
+    terms = StringTable.from_list(list(clashes))
+    if occurring := terms.take(tally.over(terms).df.nonzero()[0]).tolist():
+        term = occurring[0]
+        warnings.warn(
+            f"vocabulary has {owners[term]!r:.80} and {clashes[term]!r:.80}, which are both the "
+            f"term {term!r:.80}, so the column of the second stays empty ({len(occurring):,} such "
+            "terms in all). Pass a set to merge them, or keep them apart with unstemmed.",
+            stacklevel=2,
+        )
