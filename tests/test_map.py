@@ -1,4 +1,6 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import numpy as np
 import pytest
@@ -6,12 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
+from sklearn.exceptions import NotFittedError
 from sklearn.metrics.pairwise import cosine_distances
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_info
 
 from sk_somtext import DocumentMap, SomlibVectorizer
+from sk_somtext.cluster import document_map
 from sk_somtext.cluster._training import update_codebook
 from sk_somtext.metrics import cluster_scorer
 
@@ -50,6 +55,7 @@ def test_any_small_input(X, shape, n_epochs):
     np.testing.assert_allclose(distances[:, clear], expected[:, clear], atol=1e-9)
     np.testing.assert_array_equal(som.labels_, som.predict(X))
     np.testing.assert_array_equal(distances[np.arange(len(X)), som.labels_], distances.min(axis=1))
+    np.testing.assert_array_equal(som.labels_ == -1, ~filled)
     assert som.quantization_error_ == pytest.approx(
         distances.min(axis=1)[filled].sum() / max(filled.sum(), 1)
     )
@@ -101,3 +107,57 @@ def test_wrong_parameters(name):
 def test_progress(capsys):
     DocumentMap(verbose=True).fit([[1]])
     assert "10/10" in capsys.readouterr().err
+
+
+def test_assigned_centres_give_their_maps_predictions(X):
+    som, other = (DocumentMap((3, 4), n, random_state=0).fit(X[: 200 * n]) for n in (1, 5))
+    assert (som.predict(X) != other.predict(X)).any()
+    given = other.cluster_centers_.copy()
+    som.cluster_centers_ = given
+    given[:] = 0
+    for model in (som, pickle.loads(pickle.dumps(som))):
+        with pytest.raises(ValueError, match="read-only"):
+            model.cluster_centers_[0] = 1
+        with pytest.raises(ValueError, match="must keep the shape"):
+            model.cluster_centers_ = given[:, :5]
+        with pytest.raises(ValueError, match="NaN"):
+            model.cluster_centers_ = given + np.nan
+        np.testing.assert_array_equal(model.transform(X), other.transform(X))
+
+
+def test_use_needs_a_fit_with_these_parameters():
+    som = DocumentMap((1, 2))
+    assert not hasattr(pickle.loads(pickle.dumps(som)), "cluster_centers_")
+    assert som.fit(np.eye(2)).set_params(n_jobs=2).predict([[0, 0]]).tolist() == [-1]
+    with pytest.raises(NotFittedError, match="shape from"):
+        som.set_params(shape=(2, 1)).predict([[0, 1]])
+
+
+@pytest.mark.parametrize("leaving", [(0, 1), (1, 0)])
+def test_overlapping_fits_leave_blas_its_threads(monkeypatch, leaving):
+    def blas_threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    first_units, arrived, may_go = document_map.first_units, Event(), [Event(), Event()]
+    turns = iter(may_go)
+
+    def paused(*arguments):
+        turn = next(turns)
+        arrived.set()
+        assert turn.wait(60)
+        return first_units(*arguments)
+
+    monkeypatch.setattr(document_map, "first_units", paused)
+    # No limit of the test's own is held: threadpoolctl would then ignore the other threads.
+    with ThreadPoolExecutor(2) as pool:
+        before, fits = blas_threads(), []
+        for _ in may_go:
+            fits.append(pool.submit(DocumentMap((1, 2)).fit, np.eye(2)))
+            assert arrived.wait(60)
+            arrived.clear()
+        during = blas_threads()
+        for fit in leaving:
+            may_go[fit].set()
+            fits[fit].result()
+    assert during <= {1}
+    assert blas_threads() == before

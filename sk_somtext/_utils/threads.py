@@ -3,9 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain, islice, pairwise
+from threading import Lock
 from typing import TypeVar
 
 import numpy as np
@@ -45,11 +46,24 @@ def map_threads(function: Callable[[T], R], items: Iterable[T], n_jobs: int | No
 
 
 _thread_pools = cache(ThreadpoolController)
+_limiting_blas = Lock()
 
 
-def single_threaded_blas() -> AbstractContextManager[object]:
-    """Keep BLAS from starting threads of its own, which would spin beside ours."""
-    return _thread_pools().limit(limits=1, user_api="blas")
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Keep BLAS from starting threads of its own, which would spin beside ours.
+
+    Of callers that overlap, only the first sets the limit. A second would take that limit for the
+    original and put it back for good, and only the thread that set a limit is sure to lift it.
+    """
+    if not _limiting_blas.acquire(blocking=False):
+        yield
+        return
+    try:
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _limiting_blas.release()
 
 
 def row_blocks(

@@ -1,12 +1,9 @@
 """DocumentMap."""
 
-from collections.abc import Callable
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils import check_random_state
 
 from .._utils.checks import (
     check_integer,
@@ -15,29 +12,25 @@ from .._utils.checks import (
     check_some_documents,
     is_integer,
 )
-from .._utils.legacy import MatrixTransformer
 from .._utils.progress import progress_bar
 from .._utils.threads import single_threaded_blas
-from .._utils.types import Array
-from ..data.matrices import check_columns, record_input
+from .._utils.types import Array, MatrixLike, Seed, State
+from ..data.matrices import record_input
 from ..metrics._rows import Rows
-from ._training import aligned_empty, first_units, map_cosines, unit_columns, update_codebook
+from ._centres import Centres, aligned_empty, distances_of
+from ._model import CentreModel
+from ._training import first_units, unit_columns, update_codebook
 
 MAX_CODEBOOK_BYTES = 2 << 30
 MAX_SIDE = 1000
 
 
-class DocumentMap(
-    ClassNamePrefixFeaturesOutMixin,
-    ClusterMixin,
-    MatrixTransformer,
-    auto_wrap_output_keys=("transform",),  # type: ignore[call-arg]
-):
+class DocumentMap(CentreModel):
     """Lay documents out on a grid, so that neighbouring units hold similar ones.
 
     This is a batch self-organising map that keeps sparse input sparse. It starts from the leading
     singular vectors. In each epoch every unit becomes the mean of the documents round it, and every
-    document moves to the unit that is nearest by cosine. An empty document goes to unit 0, and
+    document moves to the unit that is nearest by cosine. An empty document is on no unit, and
     shapes nothing.
 
     Parameters
@@ -63,9 +56,11 @@ class DocumentMap(
     Attributes
     ----------
     cluster_centers_ : ndarray of shape (n_units, n_terms)
-        The codebook: each unit's weighted mean of the documents, taken at unit length.
+        The codebook: each unit's weighted mean of the documents, taken at unit length. It is
+        read-only, but another of the same shape can be assigned.
     labels_ : ndarray of shape (n_documents,)
-        The unit of each fitted document.
+        The unit of each fitted document, and -1 for an empty one. ``divmod(unit, shape[1])`` is
+        the unit's row and column.
     quantization_error_ : float
         The mean cosine distance from a fitted document to its unit.
     topographic_error_ : float
@@ -91,11 +86,15 @@ class DocumentMap(
     (4, 4)
     """
 
+    shape_: tuple[int, int]
+    quantization_error_: float
+    topographic_error_: float
+
     def __init__(
         self,
         shape: tuple[int, int] = (10, 10),
         n_epochs: int = 10,
-        random_state: Any = None,
+        random_state: Seed = None,
         n_jobs: int | None = None,
         *,
         initial_radius: float | None = None,
@@ -110,7 +109,7 @@ class DocumentMap(
         self.final_radius = final_radius
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Train the map.
 
         Parameters
@@ -135,67 +134,26 @@ class DocumentMap(
         def assign(cosines: Array, documents: slice) -> None:
             units[documents] = cosines.argmax(axis=1)
             best = np.arange(len(cosines)), units[documents]
-            distances[documents], cosines[best] = _distances(cosines[best]), -np.inf
+            distances[documents], cosines[best] = distances_of(cosines[best]), -np.inf
             runners_up[documents] = cosines.argmax(axis=1)
 
         with single_threaded_blas():
             units[:] = first_units(columns, filled, shape, random)
             for radius in progress_bar(iterable=radii, desc="Epochs") if self.verbose else radii:
-                inverse = update_codebook(
-                    codebook, columns, units, filled, shape, radius, self.n_jobs
-                )
-                map_cosines(assign, rows, codebook, inverse, self.n_jobs)
+                update_codebook(codebook, columns, units, filled, shape, radius, self.n_jobs)
+                centres = Centres(codebook)
+                centres.map_cosines(assign, rows, self.n_jobs)
 
         steps = np.subtract(np.divmod(units, shape[1]), np.divmod(runners_up, shape[1]))
         n_filled = max(int(filled.sum()), 1)
         record_input(self, X)
-        self.cluster_centers_, self._inverse_lengths = codebook.T, inverse
-        self.labels_, self.shape_, self._n_features_out = units, shape, len(inverse)
-        self.quantization_error_ = float(distances[filled].sum() / n_filled)
-        self.topographic_error_ = float(np.sum(abs(steps).max(axis=0)[filled] > 1) / n_filled)
-        return self
-
-    def predict(self, X: Any) -> Array:
-        """Give each document's nearest unit. Ties go to the lower number.
-
-        Parameters
-        ----------
-        X : matrix of shape (n_documents, n_terms)
-            Sparse or dense.
-
-        Returns
-        -------
-        ndarray of shape (n_documents,)
-            ``divmod(unit, shape[1])`` is the unit's row and column.
-        """
-        return self._from_cosines(X, lambda cosines: cosines.argmax(axis=1))
-
-    def transform(self, X: Any) -> Array:
-        """Give the cosine distance from each document to each unit.
-
-        Parameters
-        ----------
-        X : matrix of shape (n_documents, n_terms)
-            Sparse or dense.
-
-        Returns
-        -------
-        ndarray of shape (n_documents, n_units)
-        """
-        return self._from_cosines(X, _distances)
-
-    def _units_and_distances(self, X: Any) -> tuple[Array, Array]:
-        best = self._from_cosines(X, lambda c: np.c_[c.argmax(axis=1), _distances(c.max(axis=1))])
-        return best[:, 0].astype(np.intp), best[:, 1]
-
-    def _from_cosines(self, X: Any, function: Callable[[Array], Array]) -> Array:
-        check_is_fitted(self)
-        rows, codebook = Rows(X, "cosine"), np.ascontiguousarray(self.cluster_centers_.T)
-        check_columns(self, X, rows.matrix)
-        if codebook.shape != (self.n_features_in_, len(self._inverse_lengths)):
-            raise ValueError("cluster_centers_ is not of the shape that was fitted. Fit again.")
-        arguments = rows, codebook, self._inverse_lengths, self.n_jobs
-        return np.concatenate(map_cosines(lambda cosines, _: function(cosines), *arguments))
+        return self._adopt(
+            centres,
+            labels_=np.where(filled, units, -1),
+            shape_=shape,
+            quantization_error_=float(distances[filled].sum() / n_filled),
+            topographic_error_=float(np.sum(abs(steps).max(axis=0)[filled] > 1) / n_filled),
+        )
 
     def _check_parameters(self) -> tuple[tuple[int, int], Array]:
         shape = self.shape
@@ -215,14 +173,12 @@ class DocumentMap(
             self.final_radius, first, self.n_epochs
         )[::-1]
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]  # ClusterMixin clears it
-        return tags
-
-
-def _distances(cosines: Array) -> Array:
-    return np.clip(1 - cosines, 0, 2)
+    @classmethod
+    def _migrate(cls, state: State, version: int) -> State:
+        centres = state.get("cluster_centers_")
+        gone = ("cluster_centers_", "_inverse_lengths", "_n_features_out")
+        kept = {name: value for name, value in state.items() if name not in gone}
+        return {**kept, "fitted": None if centres is None else {"centres": centres}}
 
 
 def _empty_codebook(rows: Rows, shape: tuple[int, int]) -> Array:

@@ -18,13 +18,11 @@ def sum_by_unit(data: Array, documents: Array, indptr: Array, units: Array, out:
 
 
 @kernel
-def scale_units(codebook: Array, factors: Array, squares: Array) -> None:
-    """Multiply each unit's column by its factor, and add its squares to `squares`."""
+def add_squares(codebook: Array, squares: Array) -> None:
+    """Add the squares of each centre's column to `squares`."""
     for term in range(len(codebook)):
-        for unit in range(len(factors)):
-            value = codebook[term, unit] * factors[unit]
-            codebook[term, unit] = value
-            squares[unit] += (value + 0.0) * value
+        for centre in range(len(squares)):
+            squares[centre] += (codebook[term, centre] + 0.0) * codebook[term, centre]
 
 
 @loose_kernel("contract")
