@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.cluster import DBSCAN
+from sklearn.exceptions import NotFittedError
 from sklearn.manifold import TSNE
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
@@ -83,7 +84,7 @@ def test_real_vectors_in_threads(X, metric, radius):
 
 @pytest.mark.parametrize("metric", list(PLAIN_DISTANCES))
 def test_real_vectors_are_held_partly_in_full(X, metric):
-    assert SparseNeighbors(metric=metric).fit(X)._engine._index.width
+    assert (SparseNeighbors(metric=metric).fit(X)._state._index.slots >= 0).any()
 
 
 def test_it_transforms_as_scikit_learn_does(X):
@@ -133,6 +134,31 @@ def test_it_never_holds_all_distances(metric):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 8000**2 * 8 / 4
+
+
+def test_another_metric_needs_another_fit():
+    search = SparseNeighbors(1).fit([[1, 3], [1, 1], [0, 1]])
+    assert search.set_params(n_neighbors=2, radius=1, n_jobs=2).kneighbors()[1].shape == (3, 2)
+    search.set_params(metric="jaccard")
+    for model in (search, pickle.loads(pickle.dumps(search))):
+        for use in (model.kneighbors, model.radius_neighbors_graph):
+            with pytest.raises(NotFittedError, match="metric from 'cosine' to 'jaccard'"):
+                use()
+        assert model.set_params(metric="cosine").kneighbors()[1][0].tolist() == [2, 1]
+
+
+def test_format_1_searches_by_the_metric_of_its_fit():
+    X = sparse.csr_array([[1.0, 3], [1, 1], [0, 1]])
+    unfitted = {"n_neighbors": 2, "radius": 0.5, "metric": "jaccard", "_format_version": 1}
+    fitted = {"effective_metric_": "cosine", "n_features_in_": 2, "n_samples_fit_": 3}
+    private = {"_rows": [X.data, X.indices, X.indptr], "_n_features_out": 3}
+    search = SparseNeighbors.__new__(SparseNeighbors)
+    search.__setstate__(unfitted)
+    with pytest.raises(NotFittedError):
+        search.kneighbors()
+    search.__setstate__(unfitted | fitted | private)
+    assert search.metric == "cosine"
+    assert search.kneighbors()[1][0].tolist() == [2, 1]
 
 
 def test_wrong_input():

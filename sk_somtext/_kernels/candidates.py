@@ -6,13 +6,34 @@ to 1. Scores are rough, so every comparison leaves a margin for their rounding.
 """
 
 import math
+from typing import NamedTuple
 
 from .jit import Array, inlined, load64, loose_kernel, lowest_bit, u
-from .overlap import COSINE, add_overlaps, overlap
+from .overlap import COSINE, Postings, Vectors, add_overlaps, overlap
 
 # Rows are tested this many at a time, so that the tests vectorise. Arrays are padded to suit.
 TILE = 256
 LOWEST_SCORE = -2.0
+
+
+class Targets(NamedTuple):
+    """The `n` rows to search among."""
+
+    postings: Postings
+    reaches: Array
+    masses: Array
+    n: int
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory."""
+
+    common: Array
+    sums: Array
+    tops: Array
+    flags: Array
+    scores: Array
+    found: Array
 
 
 @inlined
@@ -50,29 +71,14 @@ def _start_heap(
 @loose_kernel("reassoc", "contract", "nnan", "nsz", "arcp")
 def find_candidates(
     metric: int,
-    data: Array,
-    indices: Array,
-    indptr: Array,
+    queries: Vectors,
     scales: Array,
     query_masses: Array,
-    slots: Array,
-    starts: Array,
-    rows: Array,
-    weights: Array,
-    bits: Array,
-    block: Array,
-    reaches: Array,
-    masses: Array,
-    n: int,
+    targets: Targets,
     signed: bool,
     least: float,
     heap: Array,
-    common: Array,
-    sums: Array,
-    tops: Array,
-    flags: Array,
-    scores: Array,
-    found: Array,
+    scratch: Scratch,
     offsets: Array,
 ) -> int:
     """List in `found`, in order, the rows that may score `least`, or be among the best len(heap).
@@ -82,6 +88,10 @@ def find_candidates(
     else the smaller reach (their sums there). The kernel stops when `found` may
     not hold another query's rows, and returns how many queries it did.
     """
+    data, indices, indptr, _ = queries
+    index, reaches, masses, n = targets
+    common, sums, tops, flags, scores, found = scratch
+    block = index.block
     number = sums.dtype.type
     k, width = len(heap), block.shape[1]
     at = 0
@@ -90,9 +100,8 @@ def find_candidates(
             return query
         start, stop = indptr[query], indptr[query + 1]
         add_overlaps(
-            metric, indices[start:stop], data[start:stop], scales[query],
-            slots, starts, rows, weights, bits, common, sums,
-        )  # fmt: skip
+            metric, indices[start:stop], data[start:stop], scales[query], index, common, sums
+        )
         size = 0.0
         for slot in range(width):
             size += overlap(metric, common[slot] + 0.0, common[slot] + 0.0)

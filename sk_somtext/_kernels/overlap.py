@@ -6,12 +6,36 @@ float64 and in column order, so they agree to the bit, and identical rows are at
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from .jit import Array, count_bits, inlined, kernel, u
 
 COSINE, JACCARD, WEIGHTED_JACCARD = range(3)
+
+
+class Vectors(NamedTuple):
+    """Rows in CSR form, with their sizes. `indptr` need not start at 0."""
+
+    data: Array
+    indices: Array
+    indptr: Array
+    sizes: Array
+
+
+class Postings(NamedTuple):
+    """For each column, its rows and their weights, at `starts[column]:starts[column + 1]`.
+
+    A common column has a slot instead, and is held in full: in `bits` for Jaccard, else in `block`.
+    """
+
+    slots: Array
+    starts: Array
+    rows: Array
+    weights: Array
+    bits: Array
+    block: Array
 
 
 @inlined
@@ -43,22 +67,13 @@ def row_sizes(metric: int, data: Array, indptr: Array, out: Array) -> None:
 
 
 @kernel
-def build_index(
-    data: Array,
-    indices: Array,
-    indptr: Array,
-    scales: Array,
-    slots: Array,
-    cursors: Array,
-    rows: Array,
-    weights: Array,
-    block: Array,
-    bits: Array,
-) -> None:
+def build_index(vectors: Vectors, scales: Array, cursors: Array, index: Postings) -> None:
     """Append each scaled entry to its column's postings, unless the column has a slot.
 
     Entries of those common columns go to `bits` if that has any rows, and else to `block`.
     """
+    data, indices, indptr, _ = vectors
+    slots, _, rows, weights, bits, block = index
     for row in range(len(indptr) - 1):
         for i in range(indptr[row], indptr[row + 1]):
             column = u(indices[u(i)])
@@ -81,11 +96,7 @@ def add_overlaps(
     columns: Array,
     values: Array,
     scale: float,
-    slots: Array,
-    starts: Array,
-    rows: Array,
-    weights: Array,
-    bits: Array,
+    index: Postings,
     common: Array,
     sums: Array,
 ) -> None:
@@ -93,6 +104,7 @@ def add_overlaps(
 
     Its scaled values in the common columns are left in `common`.
     """
+    slots, starts, rows, weights, bits, _ = index
     number = sums.dtype.type
     for slot in range(len(common)):
         common[slot] = 0
@@ -101,7 +113,7 @@ def add_overlaps(
         value = number(values[i] * scale)
         start, stop = u(starts[column]), u(starts[column + u(1)])
         if slots[column] >= 0:
-            common[slots[column]] = value
+            common[slots[column]] = 1 if metric == JACCARD else value  # which may round to 0
         elif metric == COSINE:
             for j in range(start, stop):
                 sums[rows[j]] += value * weights[j]
@@ -127,27 +139,18 @@ def add_overlaps(
 @kernel
 def all_distances(
     metric: int,
-    data: Array,
-    indices: Array,
-    indptr: Array,
-    query_sizes: Array,
+    queries: Vectors,
     sizes: Array,
-    slots: Array,
-    starts: Array,
-    rows: Array,
-    weights: Array,
-    bits: Array,
+    index: Postings,
     common: Array,
     sums: Array,
     out: Array,
 ) -> None:
     """Write the distance from each query to each indexed row. `sums` starts as zeros."""
+    data, indices, indptr, query_sizes = queries
     for query in range(len(out)):
         start, stop = indptr[query], indptr[query + 1]
-        add_overlaps(
-            metric, indices[start:stop], data[start:stop], 1.0,
-            slots, starts, rows, weights, bits, common, sums,
-        )  # fmt: skip
+        add_overlaps(metric, indices[start:stop], data[start:stop], 1.0, index, common, sums)
         size = query_sizes[query]
         for row in range(len(sizes)):
             out[query, row] = _distance(metric, sums[row], size, sizes[row])
@@ -157,14 +160,8 @@ def all_distances(
 @kernel
 def some_distances(
     metric: int,
-    query_data: Array,
-    query_indices: Array,
-    query_indptr: Array,
-    query_sizes: Array,
-    data: Array,
-    indices: Array,
-    indptr: Array,
-    sizes: Array,
+    queries: Vectors,
+    vectors: Vectors,
     offsets: Array,
     chosen: Array,
     dense: Array,
@@ -174,6 +171,8 @@ def some_distances(
 
     `dense` has an entry for each column, and is all zero before and after.
     """
+    query_data, query_indices, query_indptr, query_sizes = queries
+    data, indices, indptr, sizes = vectors
     for query in range(len(offsets) - 1):
         for i in range(query_indptr[query], query_indptr[query + 1]):
             dense[u(query_indices[u(i)])] = query_data[u(i)]

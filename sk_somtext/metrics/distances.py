@@ -1,12 +1,10 @@
 """The matrix functions."""
 
-from typing import Any
-
 import numpy as np
 
 from .._kernels.overlap import all_distances
-from .._utils.types import Array
-from ._rows import InvertedIndex, Rows
+from .._utils.types import Array, MatrixLike
+from ._rows import Rows, invert, width_of
 
 _BLOCK = 1 << 22  # distances per kernel call
 
@@ -16,18 +14,18 @@ def _between(queries: Rows, rows: Rows) -> Array:
         return np.ascontiguousarray(_between(rows, queries).T)
     dtype = np.result_type(queries.matrix.dtype, rows.matrix.dtype)
     out = np.empty((len(queries), len(rows)), dtype)
-    index = InvertedIndex(rows, np.ones(len(rows)), np.float64, len(rows), use_block=False)
-    common, sums = np.empty(index.width), np.zeros(len(rows))
+    index = invert(rows, np.ones(len(rows)), np.float64, len(rows), use_block=False)
+    common, sums = np.empty(width_of(index)), np.zeros(len(rows))
     step = _BLOCK // (len(rows) + 1) + 1
     for start in range(0, len(queries), step):
+        block = queries.vectors(start, start + step)
         all_distances(
-            rows.metric, *queries.arrays(start, start + step), queries.sizes[start:], rows.sizes,
-            *index.arrays(), common, sums, out[start : start + step],
-        )  # fmt: skip
+            rows.metric, block, rows.sizes, index, common, sums, out[start : start + step]
+        )
     return out
 
 
-def _distances(X: Any, Y: Any, name: str) -> Array:
+def _distances(X: MatrixLike, Y: MatrixLike | None, name: str) -> Array:
     queries = Rows(X, name)
     if Y is None or Y is X:
         distances = _between(queries, queries)
@@ -42,7 +40,7 @@ def _distances(X: Any, Y: Any, name: str) -> Array:
     return _between(queries, rows)
 
 
-def jaccard_distances(X: Any, Y: Any = None) -> Array:
+def jaccard_distances(X: MatrixLike, Y: MatrixLike | None = None) -> Array:
     """Compute 1 - shared terms / terms in either, for all pairs of rows.
 
     Any value but 0 counts as a term. An empty row is at 1 from every other row, empty ones too.
@@ -68,7 +66,7 @@ def jaccard_distances(X: Any, Y: Any = None) -> Array:
     return _distances(X, Y, "jaccard")
 
 
-def weighted_jaccard_distances(X: Any, Y: Any = None) -> Array:
+def weighted_jaccard_distances(X: MatrixLike, Y: MatrixLike | None = None) -> Array:
     """Compute 1 - sum of minima / sum of maxima, for all pairs of rows.
 
     An empty row is at 1 from every other row, empty ones too.
@@ -94,7 +92,7 @@ def weighted_jaccard_distances(X: Any, Y: Any = None) -> Array:
     return _distances(X, Y, "weighted_jaccard")
 
 
-def cosine_distances(X: Any, Y: Any = None) -> Array:
+def cosine_distances(X: MatrixLike, Y: MatrixLike | None = None) -> Array:
     """Compute 1 - cosine, for all pairs of rows.
 
     Identical rows are at exactly 0. An empty row is at 1 from every other row, empty ones too.

@@ -9,7 +9,7 @@ import hashlib
 import pickle
 from collections.abc import Callable
 from functools import total_ordering
-from typing import Any, Self
+from typing import Self, cast, overload
 
 import cloudpickle
 import numpy as np
@@ -19,10 +19,15 @@ from sklearn.metrics.pairwise import distance_metrics
 
 from .._utils.checks import check_flag
 from .._utils.saving import read_state, write_state
-from .._utils.types import Array
+from .._utils.types import Array, Matrix, MatrixLike, State
 from .distances import jaccard_distances, weighted_jaccard_distances
 
+_Pairwise = Callable[..., MatrixLike]
 _BUILT_IN = {"jaccard": jaccard_distances, "weighted_jaccard": weighted_jaccard_distances}
+
+
+def _shaped(X: MatrixLike) -> Array | Matrix:
+    return cast(Matrix, X) if sparse.issparse(X) else np.asarray(X)
 
 
 @total_ordering
@@ -38,6 +43,8 @@ class Metric:
         What it prints as.
     true_metric : bool
         Whether it keeps the triangle inequality.
+    is_built_in : bool
+        Whether it is ``jaccard`` or ``weighted_jaccard``, rather than a user's.
 
     Examples
     --------
@@ -51,34 +58,26 @@ class Metric:
     0.5
     """
 
-    name: str
-    true_metric: bool
-    _function: Callable[..., Any]
-    _digest: str  # of a user's function, so that a redefinition is another metric
-
-    @classmethod
-    def _of(cls, name: str, function: Any, true_metric: bool, digest: str) -> Self:
-        metric = cls.__new__(cls)
-        metric._register(name, function, true_metric, digest)
-        return metric
-
-    def _register(self, name: str, function: Any, true_metric: bool, digest: str) -> None:
+    def __init__(self, name: str, function: _Pairwise, *, true_metric: bool, digest: str) -> None:
         self.name, self.true_metric = name, true_metric
-        self._function, self._digest = function, digest
+        self._function = function
+        self._digest = digest  # of a user's function, so that a redefinition is another metric
         distance_metrics().setdefault(self, self.pairwise)
 
     @property
-    def _is_built_in(self) -> bool:
+    def is_built_in(self) -> bool:
+        """Whether the metric is one of this package's."""
         return not self._digest
 
-    def pairwise(self, X: Any, Y: Any = None, **parameters: Any) -> Array:
+    def pairwise(self, X: MatrixLike, Y: MatrixLike | None = None, **parameters: object) -> Array:
         """Give the distance from each row of ``X`` to each row of ``Y``, by default ``X``."""
         Y = X if Y is None else Y
-        distances = self._function(X, Y, **parameters)
-        if self._is_built_in:
-            return distances
-        distances = np.asarray(distances.toarray() if sparse.issparse(distances) else distances)
-        shape = (np.shape(X)[0], np.shape(Y)[0])
+        result = self._function(X, Y, **parameters)
+        if self.is_built_in:
+            return np.asarray(result)
+        given = _shaped(result)
+        distances = given if isinstance(given, np.ndarray) else given.toarray()
+        shape = (_shaped(X).shape[0], _shaped(Y).shape[0])
         if distances.shape != shape or np.isnan(distances).any():
             raise ValueError(
                 f"The function of metric {self.name!r} must return an array of shape {shape} "
@@ -86,20 +85,26 @@ class Metric:
             )
         return distances if distances.dtype.kind == "f" else distances.astype(np.float64)
 
-    def __call__(self, X: Any, Y: Any = None, **parameters: Any) -> Any:
+    @overload
+    def __call__(self, X: MatrixLike, Y: None = None, **parameters: object) -> Array: ...
+    @overload
+    def __call__(self, X: MatrixLike, Y: MatrixLike, **parameters: object) -> float: ...
+    def __call__(
+        self, X: MatrixLike, Y: MatrixLike | None = None, **parameters: object
+    ) -> Array | float:
         """Give the distance between two rows, or the distances within one matrix."""
         if Y is None:
-            return self.pairwise(X, **parameters)
+            return self.pairwise(X, None, **parameters)
         if not self.true_metric:
             raise ValueError(
                 f"Metric {self.name!r} was called on a single pair, as a ball tree does, whose "
                 'results need the triangle inequality. Pass algorithm="brute" to the estimator, '
                 "or register the metric with true_metric=True if it keeps that inequality."
             )
-        x, y = (row if sparse.issparse(row) else np.asarray(row) for row in (X, Y))
+        x, y = _shaped(X), _shaped(Y)
         if any(row.ndim > 1 and row.shape[0] != 1 for row in (x, y)):
             raise ValueError(f"Pass two single rows, or use {self.name}.pairwise(X, Y).")
-        return float(self.pairwise(x.reshape(1, -1), y.reshape(1, -1), **parameters)[0, 0])
+        return float(self.pairwise(x.reshape((1, -1)), y.reshape((1, -1)), **parameters)[0, 0])
 
     def _key(self) -> tuple[str, str, bool]:
         return self.name, self._digest, self.true_metric
@@ -119,22 +124,22 @@ class Metric:
     def __repr__(self) -> str:
         return self.name
 
-    def __deepcopy__(self, memo: Any) -> Self:
+    def __deepcopy__(self, memo: object) -> Self:
         return self
 
-    def __getstate__(self) -> dict[str, Any]:
-        function = None if self._is_built_in else cloudpickle.dumps(self._function)
+    def __getstate__(self) -> State:
+        function = None if self.is_built_in else cloudpickle.dumps(self._function)
         state = {"name": self.name, "true_metric": self.true_metric, "digest": self._digest}
         return write_state({**state, "function": function})
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: State) -> None:
         state, _ = read_state(state)
         saved = state.pop("function")
         function = _BUILT_IN[state["name"]] if saved is None else pickle.loads(saved)
-        self._register(function=function, **state)
+        Metric.__init__(self, function=function, **state)
 
 
-def register_metric(name: str, pairwise: Callable[..., Any], true_metric: bool = False) -> Metric:
+def register_metric(name: str, pairwise: _Pairwise, true_metric: bool = False) -> Metric:
     """Make a metric from a matrix function, for scikit-learn's estimators and SparseNeighbors.
 
     The function is saved through cloudpickle, so one from a notebook loads elsewhere. Using a name
@@ -174,7 +179,10 @@ def register_metric(name: str, pairwise: Callable[..., Any], true_metric: bool =
     definition = cloudpickle.dumps((pairwise, getattr(pairwise, "__code__", None)))
     if getattr(pairwise, "__module__", None) == "__main__":
         pairwise, _ = pickle.loads(definition)  # a copy, whose globals no later cell can change
-    return Metric._of(name, pairwise, bool(true_metric), hashlib.sha256(definition).hexdigest())
+    digest = hashlib.sha256(definition).hexdigest()
+    return Metric(name, pairwise, true_metric=bool(true_metric), digest=digest)
 
 
-jaccard, weighted_jaccard = (Metric._of(*item, True, "") for item in _BUILT_IN.items())
+jaccard, weighted_jaccard = (
+    Metric(*item, true_metric=True, digest="") for item in _BUILT_IN.items()
+)

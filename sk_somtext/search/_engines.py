@@ -1,16 +1,16 @@
 """Two ways to list each query's candidates, in order of row, with their exact distances."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.candidates import LOWEST_SCORE, TILE, find_candidates
+from .._kernels.candidates import LOWEST_SCORE, TILE, Scratch, Targets, find_candidates
 from .._kernels.overlap import COSINE, WEIGHTED_JACCARD, some_distances
 from .._utils.spans import offsets_of
-from .._utils.types import Array, Matrix
+from .._utils.types import Array, Matrix, MatrixLike
 from ..data.matrices import as_csr
-from ..metrics._rows import InvertedIndex, Rows
+from ..metrics._rows import Rows, invert, width_of
 
 
 class Hits(NamedTuple):
@@ -31,14 +31,14 @@ class IndexEngine:
         self._dtype = np.float64 if rows.metric == WEIGHTED_JACCARD else np.float32
         length = -(-len(rows) // TILE) * TILE
         scales, masses = self._scales_and_masses(rows, 0, len(rows))
-        self._index = InvertedIndex(rows, scales, self._dtype, length, use_block=True)
+        self._index = invert(rows, scales, self._dtype, length, use_block=True)
         self._masses = np.ones(length, self._dtype)
         self._masses[: len(rows)] = masses
         block = self._index.block
         is_cosine = rows.metric == COSINE
         self._reaches = np.sqrt(np.einsum("ij,ij->i", block, block)) if is_cosine else block.sum(1)
         self._signed = rows.metric == COSINE and X.data.min(initial=0) < 0
-        self._spare: list[tuple[Array, ...]] = []
+        self._spare: list[tuple[Scratch, Array]] = []
         self.block_size = max(1, min(1024, (1 << 24) // len(rows)))
 
     @staticmethod
@@ -48,24 +48,26 @@ class IndexEngine:
         sizes = rows.sizes[start:stop]
         return np.ones(len(sizes)), np.where(sizes > 0, sizes, 1)  # empty rows score 0 anyway
 
-    def prepare(self, X: Any) -> Rows:
+    def prepare(self, X: MatrixLike) -> Rows:
         """Check queries."""
         return Rows(X, self._name)
 
-    def _scratch(self) -> tuple[Array, ...]:
+    def _scratch(self) -> tuple[Scratch, Array]:
         try:
             return self._spare.pop()
         except IndexError:
             room = len(self.own) + (1 << 15)
             common, sums, tops, scores = (
                 np.zeros(size, self._dtype)
-                for size in (self._index.width, len(self._masses), TILE, room)
+                for size in (width_of(self._index), len(self._masses), TILE, room)
             )
             flags, found = np.empty(TILE, np.uint8), np.empty(room, np.int64)
-            return common, sums, tops, flags, scores, found, np.zeros(self.own.matrix.shape[1])
+            return Scratch(common, sums, tops, flags, scores, found), np.zeros(
+                self.own.matrix.shape[1]
+            )
 
     def search(
-        self, queries: Rows, start: int, stop: int, k: int, radius: float, dtype: Any
+        self, queries: Rows, start: int, stop: int, k: int, radius: float, dtype: np.dtype
     ) -> Iterator[Hits]:
         """List at least the `k` nearest rows or, if `k` is 0, those within `radius`."""
         own, index, metric = self.own, self._index, self.own.metric
@@ -73,25 +75,21 @@ class IndexEngine:
         span = queries.matrix.indptr[[start, stop]]
         negative = queries.matrix.data[span[0] : span[1]].min(initial=0) < 0
         signed = bool(self._signed or (metric == COSINE and negative))
-        scratch = self._scratch()
-        found, dense = scratch[-2:]
+        scratch, dense = self._scratch()
+        found, targets = scratch.found, Targets(index, self._reaches, self._masses, len(own))
         while start < stop:
             offsets = np.zeros(stop - start + 1, np.int64)
+            block = queries.vectors(start, stop)
             done = find_candidates(
-                metric, *queries.arrays(start, stop),
-                *self._scales_and_masses(queries, start, stop),
-                *index.arrays(), index.block, self._reaches, self._masses, len(own), signed,
-                max(float(least), LOWEST_SCORE), np.empty(k), *scratch[:-1], offsets,
+                metric, block, *self._scales_and_masses(queries, start, stop), targets, signed,
+                max(float(least), LOWEST_SCORE), np.empty(k), scratch, offsets,
             )  # fmt: skip
             offsets = offsets[: done + 1]
             distances = np.empty(offsets[-1])
-            some_distances(
-                metric, *queries.arrays(start, stop), queries.sizes[start:],
-                *own.arrays(0, len(own)), own.sizes, offsets, found, dense, distances,
-            )  # fmt: skip
+            some_distances(metric, block, own.vectors(), offsets, found, dense, distances)
             yield Hits(offsets, found[: offsets[-1]].copy(), distances.astype(dtype, copy=False))
             start += done
-        self._spare.append(scratch)
+        self._spare.append((scratch, dense))
 
 
 class _Queries(NamedTuple):
@@ -101,17 +99,17 @@ class _Queries(NamedTuple):
 class BlockEngine:
     """Searches by any matrix function, a block of queries at a time."""
 
-    def __init__(self, X: Matrix, pairwise: Callable[[Any, Any], Array]) -> None:
+    def __init__(self, X: Matrix, pairwise: Callable[[Matrix, Matrix], Array]) -> None:
         self._pairwise = pairwise
         self.own = _Queries(X)
         self.block_size = max(1, min(X.shape[0] // 2, (1 << 22) // X.shape[0]))
 
-    def prepare(self, X: Any) -> _Queries:
+    def prepare(self, X: MatrixLike) -> _Queries:
         """Check queries."""
         return _Queries(as_csr(X, "SparseNeighbors"))
 
     def search(
-        self, queries: _Queries, start: int, stop: int, k: int, radius: float, dtype: Any
+        self, queries: _Queries, start: int, stop: int, k: int, radius: float, dtype: np.dtype
     ) -> Iterator[Hits]:
         """List at least the `k` nearest rows or, if `k` is 0, those within `radius`."""
         distances = self._pairwise(queries.matrix[start:stop], self.own.matrix)

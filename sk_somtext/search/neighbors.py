@@ -6,13 +6,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
+from .._utils.base import MatrixTransformer
 from .._utils.checks import check_choice, check_integer, check_n_jobs, check_number
-from .._utils.legacy import MatrixTransformer
 from .._utils.spans import offsets_of
 from .._utils.threads import map_threads
-from .._utils.types import Array, Matrix
+from .._utils.types import Array, Matrix, MatrixLike, State
 from ..data.matrices import check_columns, fitting_input, make_csr, record_input, with_data
 from ..metrics import Metric
 from ..metrics._rows import CODES
@@ -43,6 +42,8 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
 
     Attributes
     ----------
+    effective_metric_ : str or Metric
+        The metric of the last fit.
     n_samples_fit_ : int
         The number of fitted rows.
     n_features_in_ : int
@@ -57,7 +58,10 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
     ([1, 0, 1], [0.33, 0.33, 0.67])
     """
 
-    _engine: IndexEngine | BlockEngine | None = None  # never saved; rebuilt when first needed
+    _state: IndexEngine | BlockEngine
+    effective_metric_: str | Metric
+    n_features_in_: int
+    n_samples_fit_: int
 
     def __init__(
         self,
@@ -71,7 +75,7 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
         self.metric = metric
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Index a copy of the rows.
 
         Parameters
@@ -95,14 +99,14 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
         matrix = with_data(matrix, matrix.data.copy())
         engine = _make_engine(matrix, self.metric)
         record_input(self, X)
-        self._rows = [matrix.data, matrix.indices, matrix.indptr]  # saved as plain arrays
-        self._engine, self.effective_metric_ = engine, self.metric
-        self.n_samples_fit_ = self._n_features_out = matrix.shape[0]
-        return self
+        return self._adopt(engine, effective_metric_=self.metric, n_samples_fit_=matrix.shape[0])
 
     def kneighbors(
-        self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
-    ) -> Any:
+        self,
+        X: MatrixLike | None = None,
+        n_neighbors: int | None = None,
+        return_distance: bool = True,
+    ) -> tuple[Array, Array] | Array:
         """Find each query's nearest rows, the nearest first.
 
         Parameters
@@ -126,11 +130,11 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
 
     def radius_neighbors(
         self,
-        X: Any = None,
+        X: MatrixLike | None = None,
         radius: float | None = None,
         return_distance: bool = True,
         sort_results: bool = False,
-    ) -> Any:
+    ) -> tuple[Array, Array] | Array:
         """Find the rows within a distance of each query.
 
         Parameters
@@ -150,7 +154,7 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
             Only with ``return_distance``.
         indices : ndarray of shape (n_queries,), of arrays
         """
-        hits = self._within(X, radius, sort_results)
+        hits = self._within(X, radius, sort_results=sort_results)
         spans = list(map(slice, hits.offsets[:-1].tolist(), hits.offsets[1:].tolist()))
 
         def by_query(values: Array) -> Array:
@@ -160,7 +164,10 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
         return (by_query(hits.distances), indices) if return_distance else indices
 
     def kneighbors_graph(
-        self, X: Any = None, n_neighbors: int | None = None, mode: str = "connectivity"
+        self,
+        X: MatrixLike | None = None,
+        n_neighbors: int | None = None,
+        mode: str = "connectivity",
     ) -> Matrix:
         """Give what :meth:`kneighbors` finds as a sparse matrix, each row in order of distance.
 
@@ -171,7 +178,7 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
 
     def radius_neighbors_graph(
         self,
-        X: Any = None,
+        X: MatrixLike | None = None,
         radius: float | None = None,
         mode: str = "connectivity",
         sort_results: bool = False,
@@ -181,9 +188,9 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
         ``mode`` is ``"connectivity"`` for ones, or ``"distance"``.
         """
         check_choice("mode", mode, ("connectivity", "distance"))
-        return self._graph(self._within(X, radius, sort_results), mode)
+        return self._graph(self._within(X, radius, sort_results=sort_results), mode)
 
-    def transform(self, X: Any) -> Matrix:
+    def transform(self, X: MatrixLike) -> Matrix:
         """Give the graph of distances that estimators with ``metric="precomputed"`` take.
 
         Parameters
@@ -201,11 +208,11 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
             return self.radius_neighbors_graph(X, mode="distance", sort_results=True)
         return self.kneighbors_graph(X, int(self.n_neighbors) + 1, mode="distance")
 
-    def _nearest(self, X: Any, n_neighbors: int | None) -> tuple[Hits, int]:
+    def _nearest(self, X: MatrixLike | None, n_neighbors: int | None) -> tuple[Hits, int]:
         self._check_fitted()
-        k: Any = self.n_neighbors if n_neighbors is None else n_neighbors
-        check_integer("n_neighbors", k, 1)
-        k = int(k)
+        asked = self.n_neighbors if n_neighbors is None else n_neighbors
+        check_integer("n_neighbors", asked, 1)
+        k = int(asked or 0)
         if k + (X is None) > self.n_samples_fit_:
             raise ValueError(
                 f"Cannot find {k} neighbours with n_samples_fit = {self.n_samples_fit_}. Lower "
@@ -218,7 +225,7 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
 
         return self._search(X, k + (X is None), 0.0, choose), k
 
-    def _within(self, X: Any, radius: float | None, sort_results: bool) -> Hits:
+    def _within(self, X: MatrixLike | None, radius: float | None, *, sort_results: bool) -> Hits:
         self._check_fitted()
         limit = _check_radius(self.radius if radius is None else radius)
 
@@ -230,17 +237,13 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
 
         return self._search(X, 0, limit, choose)
 
-    def _search(self, X: Any, k: int, radius: float, choose: _Chooser) -> Hits:
-        if self._engine is None:
-            data, indices, indptr = self._rows
-            matrix = make_csr(data, indices, indptr, self.n_features_in_)
-            self._engine = _make_engine(matrix, self.effective_metric_)
-        engine: Any = self._engine
+    def _search(self, X: MatrixLike | None, k: int, radius: float, choose: _Chooser) -> Hits:
+        engine: Any = self._state
         queries = engine.own if X is None else engine.prepare(X)
         if X is not None:
             check_columns(self, X, queries.matrix)
         n = queries.matrix.shape[0]
-        dtype = np.result_type(queries.matrix.dtype, self._rows[0].dtype)
+        dtype = np.result_type(queries.matrix.dtype, engine.own.matrix.dtype)
 
         def search_block(start: int) -> list[tuple[Array, Array, Array]]:
             parts = []
@@ -267,14 +270,26 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
         data = hits.distances if mode == "distance" else np.ones(len(hits.rows))
         return make_csr(data, hits.rows, hits.offsets, self.n_samples_fit_)
 
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "n_samples_fit_"):
-            check_is_fitted(self)
+    @property
+    def _n_features_out(self) -> int:
+        return self.n_samples_fit_
 
-    def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        state.pop("_engine", None)
-        return state
+    def _save(self) -> State:
+        X = self._state.own.matrix
+        return {"data": X.data, "indices": X.indices, "indptr": X.indptr}
+
+    def _restore(self, fields: State) -> IndexEngine | BlockEngine:
+        matrix = make_csr(fields["data"], fields["indices"], fields["indptr"], self.n_features_in_)
+        return _make_engine(matrix, self.effective_metric_)
+
+    @classmethod
+    def _migrate(cls, state: State, version: int) -> State:
+        if "_rows" not in state:
+            return {**state, "fitted": None}
+        del state["_n_features_out"]
+        fields = dict(zip(("data", "indices", "indptr"), state.pop("_rows"), strict=True))
+        # Format 1 searched by the metric of the fit, whatever was set afterwards.
+        return {**state, "metric": state["effective_metric_"], "fitted": fields}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -289,9 +304,10 @@ def _check_radius(radius: float) -> float:
 
 
 def _built_in_name(metric: str | Metric) -> str | None:
-    return (metric.name if metric._is_built_in else None) if isinstance(metric, Metric) else metric
+    return (metric.name if metric.is_built_in else None) if isinstance(metric, Metric) else metric
 
 
-def _make_engine(X: Matrix, metric: Any) -> IndexEngine | BlockEngine:
-    name = _built_in_name(metric)
-    return IndexEngine(X, name) if name else BlockEngine(X, metric.pairwise)
+def _make_engine(X: Matrix, metric: str | Metric) -> IndexEngine | BlockEngine:
+    if isinstance(metric, Metric) and not metric.is_built_in:
+        return BlockEngine(X, metric.pairwise)
+    return IndexEngine(X, str(metric))
