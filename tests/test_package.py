@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import ROOT, run_python
+from helpers import ROOT
 
 import sk_somtext
 
@@ -49,14 +49,3 @@ def test_quickstart(tmp_path):
     for name, text in [("a.txt", "owls hunt"), ("b.TXT", "foxes hunt")]:
         (tmp_path / name).write_text(text)
     assert "fox 1.00" in run(tmp_path).stdout
-
-
-def test_it_runs_where_numba_cannot_write_a_cache():
-    code = """
-        from numba.core import caching
-        caching.CacheImpl._locator_classes = []  # as when no folder can be written to
-        from sk_somtext import StemmingTokenizer
-        from sk_somtext._kernels.scanning import find_words
-        print(StemmingTokenizer().transform(["dogs"])[0], find_words.stats.cache_path)
-    """
-    assert run_python(code) == "['dog'] None"

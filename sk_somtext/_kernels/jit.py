@@ -1,29 +1,27 @@
 """The decorator that compiles kernels, and the machine instructions that numba does not offer."""
 
-from collections.abc import Callable
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, NoReturn, ParamSpec, SupportsIndex, SupportsInt, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
 import numpy.typing as npt
 from llvmlite import ir
-from numba import extending
-from numba.core import cgutils
+from numba.core import cgutils, types
+from numba.core.base import BaseContext
+from numba.core.typing import Context, Signature
+from numba.extending import intrinsic, is_jitted
+
+from .cache import KernelCache
 
 Array: TypeAlias = npt.NDArray[Any]
 P = ParamSpec("P")
 R = TypeVar("R")
 
 # Indexing with u(i) spares numba's test for a negative index, which also blocks vectorising.
-u: Any = np.uint64
-
-# Typed loosely: numba supplies an intrinsic's first argument, and its stubs lack some options.
-intrinsic: Any = extending.intrinsic
-njit: Any = numba.njit
-
-_I64 = ir.IntType(64)
-_OF_TWO = numba.uint64(numba.uint64, numba.uint64)
-_ZERO_IS_ALLOWED = ir.IntType(1)(0)
+# To mypy every integer in a kernel is an int, as numba lets them mix.
+u = cast(Callable[[SupportsInt], int], np.uint64)
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -36,91 +34,103 @@ def loose_kernel(*liberties: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     return lambda function: _compile(function, fastmath=set(liberties))
 
 
-def _compile(function: Callable[P, R], **options: object) -> Callable[P, R]:
-    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    try:
-        return njit(function, cache=True, **options)
-    except RuntimeError:  # numba found no folder that it can write to
-        return njit(function, **options)
-
-
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
     """Compile `function` as a part of the kernels that call it."""
-    return njit(
-        function,
-        forceinline=True,
-        error_model="numpy",
-        no_cfunc_wrapper=True,
-        no_cpython_wrapper=True,
+    return _njit(function, forceinline=True, no_cpython_wrapper=True)
+
+
+def _njit(function: Callable[P, R], **options: object) -> Callable[P, R]:
+    njit = cast(Callable[..., Callable[P, R]], numba.njit)  # its stubs lack some options
+    return njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
+
+
+def _compile(function: Callable[P, R], **options: object) -> Callable[P, R]:
+    compiled = _njit(function, nogil=True, **options)
+    if not is_jitted(compiled):
+        # Refused on use, so that a program which only imports the package still runs.
+        return wraps(function)(lambda *_args, **_kwargs: _refuse_to_interpret())
+    vars(compiled)["_cache"] = KernelCache(function)  # where cache=True puts numba's own
+    return compiled
+
+
+def _refuse_to_interpret() -> NoReturn:
+    raise RuntimeError(
+        "sk_somtext cannot run with NUMBA_DISABLE_JIT set, because its loops use machine "
+        "instructions and integer overflow that plain Python lacks. Unset NUMBA_DISABLE_JIT."
     )
 
 
-@intrinsic
-def load64(_: Any, data: Any, position: Any) -> Any:
+# An instruction is defined by a function from its arguments' types to a signature and the code.
+_Values: TypeAlias = Sequence[ir.Value]
+_Definition: TypeAlias = tuple[
+    Signature, Callable[[BaseContext, ir.IRBuilder, Signature, _Values], ir.Value]
+]
+
+_I64 = ir.IntType(64)
+_ZERO_IS_ALLOWED = ir.IntType(1)(0)
+
+
+def _instruction(define: Callable[..., _Definition]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], intrinsic(define))
+
+
+def _load64(_: Context, data: types.Array, position: types.Integer) -> _Definition:
     """Read eight bytes from any position of a byte array, the first being the lowest."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, args[0])
+    def code(context: BaseContext, builder: ir.IRBuilder, _: Signature, args: _Values) -> ir.Value:
+        array = context.make_array(data)(context, builder, args[0])
         if context.enable_boundscheck:
             cgutils.do_boundscheck(context, builder, builder.add(args[1], _I64(7)), array.nitems)
         pointer = builder.bitcast(builder.gep(array.data, [args[1]]), _I64.as_pointer())
         return builder.load(pointer, align=1)
 
-    return numba.uint64(data, numba.int64), generate
+    return types.uint64(data, types.int64), code
 
 
-@intrinsic
-def prefetch(_: Any, data: Any, position: Any) -> Any:
+def _prefetch(_: Context, data: types.Array, position: types.Integer) -> _Definition:
     """Start to bring an entry of an array into the cache."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, args[0])
+    def code(context: BaseContext, builder: ir.IRBuilder, _: Signature, args: _Values) -> ir.Value:
+        array = context.make_array(data)(context, builder, args[0])
         pointer = builder.bitcast(builder.gep(array.data, [args[1]]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [pointer, *map(cgutils.int32_t, (0, 3, 1))])  # to read, keep, data
         return context.get_dummy_value()
 
-    return numba.void(data, numba.uint64), generate
+    return types.void(data, types.uint64), code
 
 
-def _halves_of_product(builder: Any, args: Any) -> tuple[Any, Any]:
-    wide = ir.IntType(128)
-    product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))
-    return builder.trunc(product, _I64), builder.trunc(builder.lshr(product, wide(64)), _I64)
-
-
-@intrinsic
-def folded_product(_: Any, a: Any, b: Any) -> Any:
+def _folded_product(_: Context, a: types.Integer, b: types.Integer) -> _Definition:
     """Multiply to 128 bits, and xor the two halves."""
-    return _OF_TWO, lambda _c, builder, _s, args: builder.xor(*_halves_of_product(builder, args))
+
+    def code(_c: BaseContext, builder: ir.IRBuilder, _s: Signature, args: _Values) -> ir.Value:
+        wide = ir.IntType(128)
+        product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))
+        high = builder.lshr(product, wide(64))
+        return builder.xor(builder.trunc(product, _I64), builder.trunc(high, _I64))
+
+    return types.uint64(types.uint64, types.uint64), code
 
 
-@intrinsic
-def high_product(_: Any, a: Any, b: Any) -> Any:
-    """Multiply to 128 bits, and give the upper half."""
-    return _OF_TWO, lambda _c, builder, _s, args: _halves_of_product(builder, args)[1]
-
-
-@intrinsic
-def byte_swap(_: Any, bits: Any) -> Any:
+def _byte_swap(_: Context, bits: types.Integer) -> _Definition:
     """Reverse the eight bytes of a number."""
-    return numba.uint64(numba.uint64), lambda _c, builder, _s, args: builder.bswap(args[0])
+    return types.uint64(types.uint64), lambda _c, builder, _s, args: builder.bswap(args[0])
 
 
-@intrinsic
-def lowest_bit(_: Any, bits: Any) -> Any:
+def _lowest_bit(_: Context, bits: types.Integer) -> _Definition:
     """Give the position of the lowest set bit."""
-    return numba.int64(numba.uint64), lambda _c, b, _s, args: b.cttz(args[0], _ZERO_IS_ALLOWED)
+    return types.int64(types.uint64), lambda _c, b, _s, args: b.cttz(args[0], _ZERO_IS_ALLOWED)
 
 
-@intrinsic
-def leading_zeros(_: Any, bits: Any) -> Any:
-    """Count the zeros above the highest set bit."""
-    return numba.int64(numba.uint64), lambda _c, b, _s, args: b.ctlz(args[0], _ZERO_IS_ALLOWED)
-
-
-@intrinsic
-def count_bits(_: Any, bits: Any) -> Any:
+def _count_bits(_: Context, bits: types.Integer) -> _Definition:
     """Count the set bits among 32."""
-    return numba.int32(numba.uint32), lambda _c, builder, _s, args: builder.ctpop(args[0])
+    return types.int32(types.uint32), lambda _c, builder, _s, args: builder.ctpop(args[0])
+
+
+load64: Callable[[Array, SupportsIndex], int] = _instruction(_load64)
+prefetch: Callable[[Array, SupportsIndex], None] = _instruction(_prefetch)
+folded_product: Callable[[SupportsIndex, SupportsIndex], int] = _instruction(_folded_product)
+byte_swap: Callable[[SupportsIndex], int] = _instruction(_byte_swap)
+lowest_bit: Callable[[SupportsIndex], int] = _instruction(_lowest_bit)
+count_bits: Callable[[SupportsIndex], int] = _instruction(_count_bits)

@@ -4,20 +4,16 @@ import gzip
 import io
 import os
 import re
-import secrets
-import shutil
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from typing import IO, Any, TypeAlias
+from contextlib import contextmanager
+from typing import IO, Any
 
 import numpy as np
 
 from .._utils.checks import WrongKindError
 from .._utils.columns import is_missing
-
-FilePath: TypeAlias = str | os.PathLike[str]
+from .._utils.writing import FilePath
 
 BLANKS = re.compile(r"[ \t]+")
 _CHUNK = 1 << 17
@@ -117,37 +113,6 @@ def reading(path: FilePath, encoding: str, stop: str | None = None) -> Iterator[
                 raise reader.error(
                     f"the gzip data after this is cut or damaged ({error})."
                 ) from error
-
-
-def write_files(*files: tuple[FilePath, Iterable[str]]) -> None:
-    """Write each file's lines as UTF-8. No earlier file is replaced until all are written."""
-    with ExitStack() as cleanup:
-        moves = []
-        for path, lines in files:
-            target = Path(os.path.realpath(path))
-            if target.exists() and not target.is_file():
-                raise ValueError(f"{os.fspath(path)} is no regular file. Give the name of one.")
-            draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
-            if not target.parent.is_dir():
-                raise FileNotFoundError(f"There is no folder {target.parent}. Create it first.")
-            cleanup.callback(draft.unlink, missing_ok=True)
-            with open(draft, "xb") as raw:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                _write_lines(raw, lines, compress=os.fspath(path).lower().endswith(".gz"))
-                raw.flush()
-                os.fsync(raw.fileno())
-            moves.append((draft, target))
-        for draft, target in moves:
-            os.replace(draft, target)
-
-
-def _write_lines(raw: IO[bytes], lines: Iterable[str], compress: bool) -> None:
-    binary: Any = gzip.GzipFile("", "wb", 6, raw, mtime=0) if compress else raw
-    with ExitStack() as stack:
-        if compress:
-            binary = stack.enter_context(io.BufferedWriter(binary, _CHUNK))
-        binary.writelines(f"{line}\n".encode() for line in lines)
 
 
 def header(**values: Any) -> list[str]:

@@ -1,11 +1,12 @@
 """Lines of numbers that end in a label, as in vector and weight files."""
 
+import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
-from .._kernels.numbers import read_rows
 from .._utils.types import Array, Matrix
 from ._files import Reader
 
@@ -15,14 +16,14 @@ MISSING = ("?", "null", "NaN", "nan")
 DOUBTFUL_LABEL = re.compile(rf"^(?:{NUMBER}|\?)[ \t]", re.MULTILINE)
 
 _IS_NUMBER = re.compile(NUMBER).fullmatch
-_FIELD = re.compile(rb"[^\0- ]+")
+_BLOCK = 1 << 17  # characters
 
 
 def to_float(reader: Reader, field: str, line: int | None = None) -> float:
     """Read one number, the slow way."""
     if field in MISSING:
         return np.nan
-    if not _IS_NUMBER(field) or np.isinf(value := float(field)):
+    if not _IS_NUMBER(field) or math.isinf(value := float(field)):
         raise reader.error(
             f"{field[:40]!r} stands where a number should. Numbers must be finite and have a "
             "decimal point, not a comma; or the line has fewer of them than the header says.",
@@ -31,50 +32,51 @@ def to_float(reader: Reader, field: str, line: int | None = None) -> float:
     return value
 
 
-def read_chunks(
-    reader: Reader, width: int, needs_labels: bool, trust_labels: bool
-) -> Iterator[tuple[Array, Array, Array, list[str]]]:
-    """Yield the values that are not 0, their columns, their number in each row, and the labels."""
-    for text in reader.chunks():
-        data = text.encode()
-        room = len(data) // 2 + 1
-        values, columns, places = np.empty(room), np.empty(room, np.int32), np.empty(room, np.int64)
-        rows, spelt = np.empty((room, 3), np.int64), np.empty(len(data), np.uint8)
-        n_lines, n_rows, n_bytes = read_rows(
-            np.frombuffer(data, np.uint8), width, values, columns, places, rows, spelt
-        )
-        first, reader.line = reader.line + 1, reader.line + n_lines
-        lines, n_numbers, ends = rows[:n_rows].T
-        n, joined = ends[-1] if n_rows else 0, spelt[:n_bytes].tobytes().decode()
-        labels = joined.split("\n")
-        labels.pop()
-
-        faults = (n_numbers < width).nonzero()[0][:1].tolist()
-        if needs_labels and not all(labels):
-            faults.append(labels.index(""))
-        if faults:
+def read_blocks(
+    reader: Reader, width: int, *, needs_labels: bool, trust_labels: bool = False
+) -> Iterator[tuple[Array, list[str]]]:
+    """Yield a few dense rows at a time, with their labels."""
+    texts: dict[int, str] = {}
+    labels: list[str] = []
+    size = 0
+    for line in reader.lines():
+        fields = line.encode().split(None, width)  # as bytes, so that only ASCII blanks part them
+        if len(fields) < width + needs_labels:
             expected = f"{width:,} numbers" + " and a label" * needs_labels
             raise reader.error(
-                f"expected {expected}, but found only {n_numbers[min(faults)]:,} fields. The line "
-                "is cut short, or $VEC_DIM is wrong.",
-                first + lines[min(faults)],
+                f"expected {expected}, but found only {len(fields):,} fields. The line is cut "
+                "short, its fields are not parted by spaces, or $VEC_DIM is wrong."
             )
-        if (
-            not trust_labels
-            and (" " in joined or "\t" in joined)
-            and (doubt := DOUBTFUL_LABEL.search(joined))
-        ):
-            row = joined.count("\n", 0, doubt.start())
+        label = fields[width].decode() if len(fields) > width else ""
+        if not trust_labels and DOUBTFUL_LABEL.match(label):
             remedy = " If that is its label, pass trust_labels=True." * needs_labels
             raise reader.error(
                 f"the line has more than the {width:,} numbers that $VEC_DIM says: it goes on with "
-                f"{labels[row][:40]!r}.{remedy}",
-                first + lines[row],
+                f"{label[:40]!r}.{remedy}"
             )
-        for i in np.isnan(values[:n]).nonzero()[0].tolist():
-            field = next(_FIELD.finditer(data, places[i]))[0].decode()
-            values[i] = to_float(reader, field, first + lines[ends.searchsorted(i, "right")])
-        yield values[:n].copy(), columns[:n].copy(), np.diff(ends, prepend=0), labels
+        texts[reader.line] = line.removesuffix(label)
+        labels.append(label)
+        size += len(line)
+        if size >= _BLOCK:
+            yield _to_floats(reader, texts, width), labels
+            texts, labels, size = {}, [], 0
+    if texts:
+        yield _to_floats(reader, texts, width), labels
+
+
+def _to_floats(reader: Reader, texts: dict[int, str], width: int) -> Array:
+    """Read the `width` numbers of each line, given by its number in the file."""
+    with suppress(ValueError):
+        values = np.loadtxt(texts.values(), comments=None, ndmin=2)
+        if values.shape == (len(texts), width) and np.isfinite(values).all():
+            return values
+    # There is a missing value, or a fault whose line must be named.
+    return np.array(
+        [
+            [to_float(reader, field.decode(), line) for field in text.encode().split()]
+            for line, text in texts.items()
+        ]
+    )
 
 
 def spell_numbers(values: Array) -> list[str]:
@@ -95,7 +97,8 @@ def sparse_lines(X: Matrix, labels: list[str]) -> Iterator[str]:
         # A label is one more field, in the column after the last.
         fields = np.array([f"{number} " for number in spell_numbers(X.data[span])], object)
         names = np.array([f"{label}\n" for label in labels[start : start + step]], object)
-        gaps = (np.diff(np.insert(X.indices[span], ends, width), prepend=-1) - 1) % (width + 1)
+        columns: Array = np.insert(X.indices[span], ends, width)
+        gaps = (np.diff(columns, prepend=-1) - 1) % (width + 1)
         fields, after_gap = np.insert(fields, ends, names), gaps.nonzero()[0]
         fields[after_gap] = np.array(["0 "], object) * gaps[after_gap] + fields[after_gap]
         yield "".join(fields.tolist())[:-1]

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import Bunch
 
-from ._files import FilePath, Reader, as_texts, fields_of, header, reading, write_files
+from .._utils.writing import FilePath, write_files
+from ._files import Reader, as_texts, fields_of, header, reading
 
 
 def _with_header(reader: Reader) -> tuple[list[str], list[int], list[str]]:

@@ -12,9 +12,9 @@ from sklearn.utils import Bunch
 from .._models import apply_steps, map_of, steps_of
 from .._utils.spans import offsets_of
 from .._utils.types import Array
-from ..data.matrices import make_csr
-from ._files import BLANKS, FilePath, Reader, as_texts, fields_of, header, reading, write_files
-from ._rows import read_chunks, spell_numbers, to_float, vector_width
+from .._utils.writing import FilePath, write_files
+from ._files import BLANKS, Reader, as_texts, fields_of, header, reading
+from ._rows import read_blocks, spell_numbers, to_float, vector_width
 
 _NAME = re.compile(r"(.*?)(\.wgt|\.unit)?(\.gz)?\Z", re.DOTALL | re.IGNORECASE)
 _GRID = {"GRID_LAYOUT": "rectangular", "GRID_TOPOLOGY": "planar"}
@@ -35,8 +35,8 @@ def _read_weights(path: FilePath, encoding: str) -> tuple[tuple[int, int], Array
     with reading(path, encoding) as reader:
         shape, width = _grid_shape(reader), vector_width(reader)
         blocks, names = [], []
-        for values, columns, sizes, labels in read_chunks(reader, width, False, False):
-            blocks.append(make_csr(values, columns, offsets_of(sizes), width).toarray())
+        for rows, labels in read_blocks(reader, width, needs_labels=False):
+            blocks.append(rows)
             names += labels
         reader.check_count(len(names), shape[0] * shape[1], "units")
         if any(names) and not names[-1]:

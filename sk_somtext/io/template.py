@@ -5,9 +5,9 @@ from itertools import chain
 import numpy as np
 
 from .._utils.checks import WrongKindError
-from ..data.statistics import TermStatistics
-from ..data.tally import COLUMNS
-from ._files import FilePath, as_texts, fields_of, header, reading, write_files
+from .._utils.writing import FilePath, write_files
+from ..data.statistics import COLUMNS, TermStatistics
+from ._files import as_texts, fields_of, header, reading
 
 # A term can hold no space. An underscore would be ambiguous, since real templates have their own.
 SPACE = "\u2423"
@@ -98,11 +98,11 @@ def write_template(path: FilePath, statistics: TermStatistics) -> None:
     for term in terms:
         if SPACE in term:
             raise ValueError(f"A SOMLib file cannot hold {term!r:.80}: {SPACE} stands for a space.")
-    known = [getattr(statistics, name) for name in COLUMNS]
+    known = statistics._columns()
     while known and known[-1] is None:
         known.pop()
     columns = [[UNKNOWN] * len(terms) if c is None else c.tolist() for c in known]
-    if all(column is not None for column in [getattr(statistics, name) for name in COLUMNS]):
+    if all(column is not None for column in statistics._columns()):
         columns.append((statistics.tf_total / np.maximum(statistics.df, 1)).tolist())
     n_documents = UNKNOWN if statistics.n_documents is None else statistics.n_documents
     lines = header(TYPE="template", XDIM=2 + len(columns), YDIM=n_documents, VEC_DIM=len(terms))

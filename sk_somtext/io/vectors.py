@@ -7,9 +7,10 @@ import numpy as np
 from sklearn.utils import Bunch
 
 from .._utils.spans import offsets_of
+from .._utils.writing import FilePath, write_files
 from ..data.matrices import as_csr, make_csr
-from ._files import FilePath, as_texts, header, reading, write_files
-from ._rows import DOUBTFUL_LABEL, read_chunks, sparse_lines, vector_width
+from ._files import as_texts, header, reading
+from ._rows import DOUBTFUL_LABEL, read_blocks, sparse_lines, vector_width
 
 _OURS = "sk_somtext"
 
@@ -44,14 +45,16 @@ def read_vectors(path: FilePath, *, encoding: str = "utf-8", trust_labels: bool 
     with reading(path, encoding) as reader:
         n_rows, width = reader.count("$XDIM") * reader.count("$YDIM", 0, 1), vector_width(reader)
         trust_labels |= reader.header.get("$EXTRACTOR", (0, ""))[1] == _OURS
-        nothing: Any = np.empty(0), np.empty(0, np.int32), np.empty(0, np.int64), []
-        *parts, names = zip(nothing, *read_chunks(reader, width, True, trust_labels), strict=True)
-        labels = list(chain.from_iterable(names))
+        parts = [(np.empty(0), np.empty(0, np.int32), np.empty(0, np.int64))]
+        labels = []
+        for rows, names in read_blocks(reader, width, needs_labels=True, trust_labels=trust_labels):
+            filled = rows != 0
+            columns = (np.flatnonzero(filled) % width).astype(np.int32)
+            parts.append((rows[filled], columns, filled.sum(axis=1)))
+            labels += names
         reader.check_count(len(labels), n_rows, "vectors")
-    values, columns, sizes = map(np.concatenate, parts)
+    values, columns, sizes = map(np.concatenate, zip(*parts, strict=True))
     data = make_csr(values, columns, offsets_of(sizes), width)
-    if not values.all():
-        data.eliminate_zeros()
     return Bunch(data=data, labels=labels)
 
 
