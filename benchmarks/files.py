@@ -1,16 +1,13 @@
-"""SOMLib vector files, beside NumPy's text functions on the same numbers."""
+"""SOMLib vector files, beside NumPy's text functions on the same numbers.
+
+The reader is built on `numpy.loadtxt`, so its rows show the cost of labels, checks and sparsity.
+"""
 
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import (
-    corpora_folder,
-    race,
-    speed_heading,
-    speed_row,
-    texts,
-)
+from harness import corpora_folder, race, speed_heading, speed_row, texts
 
 from sk_somtext import SomlibVectorizer
 from sk_somtext.io import read_vectors, write_vectors
@@ -36,7 +33,7 @@ def main(corpora):
     with tempfile.TemporaryDirectory() as folder:
         compare(
             "cranfield's vectors",
-            SomlibVectorizer().fit_transform(texts(corpora, "cranfield")),
+            SomlibVectorizer(min_df=3).fit_transform(texts(corpora, "cranfield")),
             folder,
         )
         compare("1,000 x 500, dense, 17 digits", random.normal(size=(1000, 500)), folder)

@@ -10,10 +10,10 @@ import numpy as np
 from .._utils.types import Array, Matrix
 from ._files import Reader
 
-NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 MISSING = ("?", "null", "NaN", "nan")
 # A label that could also be one number too many, followed by the real label.
-DOUBTFUL_LABEL = re.compile(rf"^(?:{NUMBER}|\?)[ \t]", re.MULTILINE)
+DOUBTFUL_LABEL = re.compile(rf"(?:{NUMBER}|\?)[ \t]")
 
 _IS_NUMBER = re.compile(NUMBER).fullmatch
 _BLOCK = 1 << 17  # characters

@@ -1,12 +1,14 @@
 """Class information files, in their three layouts."""
 
-from typing import Any
-
 import numpy as np
+import numpy.typing as npt
 from sklearn.utils import Bunch
 
 from .._utils.writing import FilePath, write_files
-from ._files import Reader, as_texts, fields_of, header, reading
+from ._class_lists import read_class_list
+from ._files import Names, Reader, as_texts, fields_of, header, reading
+
+_KEYS = {"$TYPE", "$NUM_CLASSES", "$CLASS_NAMES", "$XDIM", "$YDIM"}
 
 
 def _with_header(reader: Reader) -> tuple[list[str], list[int], list[str]]:
@@ -34,41 +36,32 @@ def _with_header(reader: Reader) -> tuple[list[str], list[int], list[str]]:
     return labels, [index[given] for given in classes], names
 
 
-def _without_header(reader: Reader) -> tuple[list[str], list[int], list[str]]:
-    labels = []
+def _without_header(reader: Reader, *, trust_lines: bool) -> tuple[list[str], list[int], list[str]]:
+    rows = read_class_list(reader, trust_lines=trust_lines)
     class_of: dict[str, str] = {}
-    n_fields, first_line = 0, reader.line + 1
-    for row, text in enumerate(reader.lines()):
-        fields = [field.strip(" ") for field in text.split("\t") if field]
-        n_fields = n_fields or min(len(fields), 2)
-        if len(fields) != n_fields or "\0" in text:
-            expected = "a label, a tab and a class" if n_fields == 2 else "just a class"
-            raise reader.error(f"expected {expected}, but found {text[:40]!r}.")
-        if n_fields == 1 and reader.line != first_line + row:
-            raise reader.error(
-                "a blank line stands above, so the documents' numbers are in doubt. "
-                "Give each document a class."
-            )
-        labels.append(fields[0] if n_fields == 2 else str(row))
-        class_of.setdefault(labels[-1], fields[-1])
-    if not class_of:
-        raise reader.error("the file holds no classes.")
+    for label, name in rows:
+        class_of.setdefault(label, name)
+    labels = [label for label, _ in rows]
     index = {name: i for i, name in enumerate(dict.fromkeys(class_of.values()))}
     return labels, [index[class_of[label]] for label in labels], list(index)
 
 
-def read_classes(path: FilePath, *, encoding: str = "utf-8") -> Bunch:
+def read_classes(path: FilePath, *, encoding: str = "utf-8", trust_lines: bool = False) -> Bunch:
     """Read a class information file (``.cls``).
 
-    It may have a header; or lines of a label, a tab and a class, where a repeated label keeps its
-    first class; or one class on each line, for the labels 0, 1, 2 and so on.
+    It may have a header; or lines of a label, a tab and a class; or one class on each line, for
+    the labels 0, 1, 2 and so on.
 
     Parameters
     ----------
     path : str or os.PathLike
         Plain or gzipped.
     encoding : str, default="utf-8"
-        The encoding of the labels and names.
+        The encoding of the labels and names, unless a byte order mark names one.
+    trust_lines : bool, default=False
+        Whether to take every line of a file without a header as a document's, even if it looks
+        like a comment, a title row, a quoted value, or a label and a class without a tab. A
+        repeated label then keeps its first class. Otherwise such a doubt is an error.
 
     Returns
     -------
@@ -84,11 +77,16 @@ def read_classes(path: FilePath, *, encoding: str = "utf-8") -> Bunch:
     {'labels': ['tom', 'rex', 'kit'], 'target': array([0, 1, 0]), 'target_names': ['cat', 'dog']}
     """
     with reading(path, encoding) as reader:
-        labels, target, names = (_with_header if reader.header else _without_header)(reader)
+        if _KEYS & reader.header.keys():
+            labels, target, names = _with_header(reader)
+        else:
+            labels, target, names = _without_header(reader, trust_lines=trust_lines)
     return Bunch(labels=labels, target=np.array(target, np.int64), target_names=names)
 
 
-def write_classes(path: FilePath, labels: Any, target: Any, target_names: Any = None) -> None:
+def write_classes(
+    path: FilePath, labels: Names, target: npt.ArrayLike, target_names: Names | None = None
+) -> None:
     r"""Write a class information file.
 
     It has a header, unless a label or a name holds a space. Then it has a label, a tab and a name

@@ -1,28 +1,46 @@
 """Template vector files."""
 
+import re
 from itertools import chain
+from urllib.parse import quote, unquote
 
 import numpy as np
 
 from .._utils.checks import WrongKindError
 from .._utils.writing import FilePath, write_files
 from ..data.statistics import COLUMNS, TermStatistics
-from ._files import as_texts, fields_of, header, reading
+from ._files import fields_of, header, reading
 
-# A term can hold no space. An underscore would be ambiguous, since real templates have their own.
-SPACE = "\u2423"
 UNKNOWN = -1
+# A field can hold no space. An underscore would be ambiguous, since real templates have their own.
+_SPACE = "\u2423"
+# This opens a field with percent escapes. Elsewhere % is itself, as it is in others' files.
+_ESCAPED = f"{_SPACE}\u241b"
+_ODD = r"[^\S ]|[\x00-\x1f\x7f-\x9f\u2423\ufeff\ud800-\udfff]"
+_NEEDS_ESCAPES = re.compile(rf"{_ODD}|\A\Z|\A \u241b")
+_TO_ESCAPE = re.compile(rf"{_ODD}|%")
+
+
+def _field_of(term: str) -> str:
+    if _NEEDS_ESCAPES.search(term):
+        term = _ESCAPED + _TO_ESCAPE.sub(lambda odd: quote(odd[0], errors="surrogatepass"), term)
+    return term.replace(" ", _SPACE)
+
+
+def _term_of(field: str) -> str:
+    term = field.removeprefix(_ESCAPED).replace(_SPACE, " ")
+    return unquote(term, errors="surrogatepass") if field.startswith(_ESCAPED) else term
 
 
 def read_template(path: FilePath, *, encoding: str = "utf-8") -> TermStatistics:
-    """Read a template vector file (``.tv``). The result can serve as a ``vocabulary``.
+    """Read a template vector file (``.tv``). A vectorizer can be fitted on the result.
 
     Parameters
     ----------
     path : str or os.PathLike
         Plain or gzipped.
     encoding : str, default="utf-8"
-        The encoding of the terms.
+        The encoding of the terms, unless a byte order mark names one.
 
     Returns
     -------
@@ -56,7 +74,7 @@ def read_template(path: FilePath, *, encoding: str = "utf-8") -> TermStatistics:
                     "can hold no space."
                 )
             reader.whole_number(fields[0], "the index", 0)
-            term = fields[1].replace(SPACE, " ")
+            term = _term_of(fields[1])
             if line_of.setdefault(term, reader.line) != reader.line:
                 raise reader.error(f"{term[:40]!r} stands on line {line_of[term]} too.")
             named = zip(fields[2:n_fields], COLUMNS, strict=False)
@@ -70,7 +88,10 @@ def read_template(path: FilePath, *, encoding: str = "utf-8") -> TermStatistics:
 
 
 def write_template(path: FilePath, statistics: TermStatistics) -> None:
-    """Write a template vector file. The space in an n-gram is written as ``␣`` (U+2423).
+    """Write a template vector file. Every term reads back as it is.
+
+    A space is written as ``␣`` (U+2423). A term that holds other white space, a control character
+    or ``␣`` itself is written after ``␣␛``, with percent escapes.
 
     Parameters
     ----------
@@ -94,17 +115,13 @@ def write_template(path: FilePath, statistics: TermStatistics) -> None:
     """
     if not isinstance(statistics, TermStatistics):
         raise WrongKindError("Pass a TermStatistics, such as a fitted vectorizer's statistics_.")
-    terms = as_texts("term", statistics.terms)
-    for term in terms:
-        if SPACE in term:
-            raise ValueError(f"A SOMLib file cannot hold {term!r:.80}: {SPACE} stands for a space.")
-    known = statistics._columns()
-    while known and known[-1] is None:
-        known.pop()
-    columns = [[UNKNOWN] * len(terms) if c is None else c.tolist() for c in known]
-    if all(column is not None for column in statistics._columns()):
-        columns.append((statistics.tf_total / np.maximum(statistics.df, 1)).tolist())
+    terms = statistics.terms
+    known = {name: c for name in COLUMNS if (c := getattr(statistics, name)) is not None}
+    names = COLUMNS[: max((COLUMNS.index(name) + 1 for name in known), default=0)]
+    columns = [known[name].tolist() if name in known else [UNKNOWN] * len(terms) for name in names]
+    if len(known) == len(COLUMNS):
+        columns.append((known["tf_total"] / np.maximum(known["df"], 1)).tolist())
     n_documents = UNKNOWN if statistics.n_documents is None else statistics.n_documents
     lines = header(TYPE="template", XDIM=2 + len(columns), YDIM=n_documents, VEC_DIM=len(terms))
-    rows = zip(range(len(terms)), (t.replace(" ", SPACE) for t in terms), *columns, strict=True)
+    rows = zip(range(len(terms)), map(_field_of, terms), *columns, strict=True)
     write_files((path, chain(lines, (" ".join(map(str, row)) for row in rows))))

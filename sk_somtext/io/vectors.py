@@ -1,15 +1,15 @@
 """Input vector files."""
 
 from itertools import chain
-from typing import Any
 
 import numpy as np
 from sklearn.utils import Bunch
 
 from .._utils.spans import offsets_of
+from .._utils.types import MatrixLike
 from .._utils.writing import FilePath, write_files
 from ..data.matrices import as_csr, make_csr
-from ._files import as_texts, header, reading
+from ._files import Names, as_texts, header, reading
 from ._rows import DOUBTFUL_LABEL, read_blocks, sparse_lines, vector_width
 
 _OURS = "sk_somtext"
@@ -23,7 +23,7 @@ def read_vectors(path: FilePath, *, encoding: str = "utf-8", trust_labels: bool 
     path : str or os.PathLike
         Plain or gzipped.
     encoding : str, default="utf-8"
-        The encoding of the labels.
+        The encoding of the labels, unless a byte order mark names one.
     trust_labels : bool, default=False
         Whether to accept a label such as ``1984 report``, which looks just like a line with one
         number too many. Files from :func:`write_vectors` never need it.
@@ -44,7 +44,7 @@ def read_vectors(path: FilePath, *, encoding: str = "utf-8", trust_labels: bool 
     """
     with reading(path, encoding) as reader:
         n_rows, width = reader.count("$XDIM") * reader.count("$YDIM", 0, 1), vector_width(reader)
-        trust_labels |= reader.header.get("$EXTRACTOR", (0, ""))[1] == _OURS
+        trust_labels |= reader.value("$EXTRACTOR") == _OURS
         parts = [(np.empty(0), np.empty(0, np.int32), np.empty(0, np.int64))]
         labels = []
         for rows, names in read_blocks(reader, width, needs_labels=True, trust_labels=trust_labels):
@@ -58,7 +58,7 @@ def read_vectors(path: FilePath, *, encoding: str = "utf-8", trust_labels: bool 
     return Bunch(data=data, labels=labels)
 
 
-def write_vectors(path: FilePath, X: Any, labels: Any) -> None:
+def write_vectors(path: FilePath, X: MatrixLike, labels: Names) -> None:
     """Write an input vector file. The format has no sparse form, so a ``.gz`` name saves much.
 
     Parameters
@@ -82,12 +82,11 @@ def write_vectors(path: FilePath, X: Any, labels: Any) -> None:
     $VEC_DIM 2
     0.5 0 cat
     """
-    X = as_csr(X, "write_vectors", floats=False, allow_nan=True)
-    X = X.astype(np.uint8) if X.dtype == bool else X
-    labels = as_texts("label", labels, X.shape[0])
-    lines = header(TYPE="vec", XDIM=X.shape[0], YDIM=1, VEC_DIM=X.shape[1])
-    if DOUBTFUL_LABEL.search(
-        "\n".join(labels)
-    ):  # only then, since the Java reader warns of the key
+    rows = as_csr(X, "write_vectors", floats=False, allow_nan=True)
+    rows = rows.astype(np.uint8) if rows.dtype == bool else rows
+    labels = as_texts("label", labels, rows.shape[0])
+    lines = header(TYPE="vec", XDIM=rows.shape[0], YDIM=1, VEC_DIM=rows.shape[1])
+    # Only where it is needed, since the Java reader warns of the key.
+    if any(map(DOUBTFUL_LABEL.match, labels)):
         lines[1:1] = header(EXTRACTOR=_OURS)
-    write_files((path, chain(lines, sparse_lines(X, labels))))
+    write_files((path, chain(lines, sparse_lines(rows, labels))))
