@@ -63,7 +63,7 @@ def test_a_fitted_model_holds_no_pruned_word(texts, model):
 @pytest.mark.parametrize("model", [StemmingTokenizer(), SomlibVectorizer()])
 def test_another_stemmer_version_warns_until_the_next_fit(texts, model, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("sk_somtext.steps.tokenize.installed_version", lambda package: "0.1")
+        patch.setattr("sk_somtext.steps.text_estimator.installed_version", lambda package: "0.1")
         saved = pickle.dumps(clone(model).fit(texts))
     for _ in range(2):
         with pytest.warns(UserWarning, match=r"PyStemmer 0\.1"):

@@ -5,6 +5,7 @@ from helpers import token_lists
 from hypothesis import given
 
 from sk_somtext import TermStatistics, TokenizedCorpus
+from sk_somtext.data.corpus import Origin
 
 
 def plain_statistics(lists):
@@ -21,7 +22,7 @@ def test_counting_and_adding(first, second):
     assert a == plain_statistics(first) == pickle.loads(pickle.dumps(a))
     assert a + b == sum([b, a]) == plain_statistics(first + second) != a
     in_threads = TokenizedCorpus(first * 40)
-    in_threads._n_jobs = 3
+    in_threads.origin = Origin(n_jobs=3)
     assert TermStatistics.from_tokens(in_threads) == plain_statistics(first * 40)
 
 

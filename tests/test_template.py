@@ -5,6 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from sk_somtext import TemplateVectorizer, TermStatistics, TokenizedCorpus
+from sk_somtext.data.corpus import Origin
 
 
 @pytest.mark.usefixtures("small_blocks")
@@ -19,7 +20,7 @@ def test_counts(fitted, other, vocabulary, dtype):
     assume(template)
     vectorizer = TemplateVectorizer(vocabulary, dtype).fit(fitted)
     corpus = TokenizedCorpus(other)
-    corpus._n_jobs = 2
+    corpus.origin = Origin(n_jobs=2)
     X = vectorizer.transform(corpus)
     assert_canonical(X)
     assert X.dtype == dtype

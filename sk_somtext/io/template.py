@@ -8,7 +8,8 @@ import numpy as np
 
 from .._utils.checks import WrongKindError
 from .._utils.writing import FilePath, write_files
-from ..data.statistics import COLUMNS, TermStatistics
+from ..data.statistics import TermStatistics
+from ..data.tally import COLUMNS
 from ._files import fields_of, header, reading
 
 UNKNOWN = -1
