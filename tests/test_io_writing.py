@@ -111,6 +111,23 @@ def test_a_template_with_ngrams_serves_as_a_vocabulary(folder, texts):
     assert_same(again.fit_transform(texts), model.transform(texts))
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"ngram_range": (1, 2)},
+        {"analyzer": "char", "ngram_range": (1, 3)},
+        {"analyzer": "char_wb", "ngram_range": (1, 3)},
+    ],
+)
+def test_a_model_is_rebuilt_from_its_template(folder, options):
+    documents = ["a red\tfox\n#1 $5", "red␣hen\x1f 5% \u3000", " ␛ old\xa0fox\x07", "the red fox"]
+    model = SomlibVectorizer(**options).fit(documents)
+    io.write_template(folder / "c.tv", model.statistics_)
+    again = SomlibVectorizer(**options).fit(io.read_template(folder / "c.tv"))
+    assert_same(again.get_feature_names_out(), model.get_feature_names_out())
+    assert_same(again.transform(documents), model.transform(documents))
+
+
 @given(st.dictionaries(names.map("d{}".format), names))
 def test_classes_round_trip(folder, class_of):
     io.write_classes(folder / "a.cls", class_of, list(class_of.values()))

@@ -116,8 +116,7 @@ def write_template(path: FilePath, statistics: TermStatistics) -> None:
     """
     if not isinstance(statistics, TermStatistics):
         raise WrongKindError("Pass a TermStatistics, such as a fitted vectorizer's statistics_.")
-    terms = statistics.terms
-    known = {name: c for name in COLUMNS if (c := getattr(statistics, name)) is not None}
+    terms, known = statistics.terms, statistics.columns
     names = COLUMNS[: max((COLUMNS.index(name) + 1 for name in known), default=0)]
     columns = [known[name].tolist() if name in known else [UNKNOWN] * len(terms) for name in names]
     if len(known) == len(COLUMNS):
