@@ -39,7 +39,10 @@ def _refuse_file_names(partition: Iterable[Document]) -> list[Document]:
 def _as_bag(vectorizer: SomlibVectorizer, documents: Collection) -> "dask.bag.Bag":
     if not isinstance(vectorizer, SomlibVectorizer):
         raise WrongKindError(f"vectorizer must be a SomlibVectorizer; got {vectorizer!r:.200}.")
-    if isinstance(documents, import_extra("dask.bag", "dask").Bag):
+    import_extra("dask.bag", "dask")
+    from dask.bag import Bag
+
+    if isinstance(documents, Bag):
         return documents
     if getattr(documents, "ndim", None) == 2 and len(getattr(documents, "columns", ())) == 1:
         documents = documents[documents.columns[0]]

@@ -259,7 +259,7 @@ class SomlibVectorizer(TextEstimator):
             counted = count_documents(self._counting(method), X)
         return self._adopt(final_model(counted, method.learn))
 
-    def fit_transform(self, X: Documents | TokenizedCorpus, y: object = None) -> Matrix:
+    def fit_transform(self, X: Documents | TokenizedCorpus, y: object = None) -> Matrix:  # type: ignore[override]
         """Do :meth:`fit` and :meth:`transform`, tokenising the documents once."""
         method = self._method(X)
         if isinstance(X, TokenizedCorpus):

@@ -24,10 +24,10 @@ token_lists = st.lists(
 )
 
 
-def five_steps(**tokenizer):
+def five_steps(min_df="auto", **tokenizer):
     return make_pipeline(
         StemmingTokenizer(**tokenizer),
-        DFPruner(),
+        DFPruner(min_df),
         TemplateVectorizer(),
         SomlibTfidf(),
         UnitNormalizer(),
@@ -36,6 +36,15 @@ def five_steps(**tokenizer):
 
 def terms(text, **settings):
     return StemmingTokenizer(**settings).transform([text])[0]
+
+
+def of_edition(edition, **settings):
+    """A tokenizer as a saved model of that edition of the text rules has it."""
+    state = StemmingTokenizer(**settings).fit([]).__getstate__()
+    state["fitted"]["edition"] = edition
+    tokenizer = StemmingTokenizer()
+    tokenizer.__setstate__(state)
+    return tokenizer
 
 
 def assert_same(a, b):

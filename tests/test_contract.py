@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
-from helpers import assert_canonical, assert_same, five_steps
+from helpers import assert_canonical, assert_same, five_steps, may_empty
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
@@ -55,6 +55,7 @@ def case(request, inputs):
     return clone(estimator), inputs[kind]
 
 
+@may_empty
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize(
     "estimator",
@@ -107,6 +108,30 @@ def test_a_wrong_parameter_is_named_and_costs_no_model(case):
         with pytest.raises(ValueError, match=name):
             estimator.set_params(**{name: -2.5}).fit(X[:20])
         assert_same(estimator.set_params(**{name: value}).transform(X), expected)
+
+
+OTHER_VALUES = {
+    "language": "de", "stemmer": None, "stop_words": ["array"], "ngram_range": (1, 2),
+    "lowercase": False, "strip_accents": True, "min_length": 3, "token_pattern": r"\w+",
+    "tokenizer": str.split, "analyzer": "char", "preprocessor": str.strip, "numbers": False,
+    "unstemmed": ["arrays"], "synonyms": {"array": "matrix"}, "min_df": 2, "max_df": 0.5,
+    "max_features": 9, "ranking": "frequency", "keep": [], "vocabulary": ["a"], "dtype": np.float32,
+    "tf": "log", "idf": None, "k1": 2, "b": 0.5, "norm": "l1", "feature_names": "words",
+}  # fmt: skip
+FREE_VALUES = {"n_jobs": 2, "verbose": 0, "encoding": "cp1252", "decode_error": "ignore"}
+
+
+def test_a_parameter_changed_after_fit_is_named_unless_it_is_free(case):
+    estimator, X = case
+    expected = estimator.fit_transform(X)
+    for name, value in estimator.get_params().items():
+        setattr(estimator, name, (OTHER_VALUES | FREE_VALUES)[name])
+        for model in (estimator, pickle.loads(pickle.dumps(estimator))):
+            if name in OTHER_VALUES:
+                with pytest.raises(ValueError, match=f"have changed: {name} from"):
+                    model.transform(X)
+                model.set_params(**{name: value})
+            assert_same(model.transform(X), expected)
 
 
 def test_no_documents(case):

@@ -15,6 +15,7 @@ from sklearn.naive_bayes import ComplementNB
 from sklearn.pipeline import make_pipeline
 
 from sk_somtext import SomlibVectorizer, distributed
+from sk_somtext.text import strip_urls
 
 # Dask leaves sockets to the garbage collector when a worker dies.
 pytestmark = pytest.mark.filterwarnings(
@@ -40,6 +41,8 @@ def check(vectorizer, documents, collection):
     expected = local.fit_transform(documents)
     fitted = distributed.fit(vectorizer, collection)
     assert fitted.statistics_ == local.statistics_
+    assert fitted.min_df_ == local.min_df_
+    assert_same(fitted.get_feature_names_out(), local.get_feature_names_out())
     X = distributed.transform(fitted, collection)
     assert sparse.issparse(X.blocks[0].compute())
     assert_same(X.compute(), expected)
@@ -50,7 +53,9 @@ def check(vectorizer, documents, collection):
     [
         {},
         {"ngram_range": (1, 2), "max_features": 900, "ranking": "df_rank", "tf": "bm25"},
-        {"vocabulary": ["of", "absent"]},
+        {"vocabulary": ["of", "absent", "arrays"]},
+        {"analyzer": "char_wb", "ngram_range": (3, 3), "preprocessor": strip_urls},
+        {"feature_names": "words", "stop_words": "en"},
     ],
 )
 def test_a_bag_with_empty_partitions(texts, options):
@@ -102,6 +107,24 @@ def test_grid_search_on_the_cluster(texts, labels):
     with joblib.parallel_config(backend="dask"):
         search.set_params(n_jobs=-1).fit(texts, labels)
     assert_same(search.cv_results_["mean_test_score"], expected)
+
+
+def test_it_warns_of_emptied_documents():
+    bag = bag_of(["owl fox", "owl", "x"], ["fox", "it is"])
+    with pytest.warns(
+        UserWarning, match="2 of 5 documents.*stop_words emptied 1.*min_df emptied 1"
+    ):
+        distributed.fit(SomlibVectorizer(min_df=2, stop_words="en"), bag)
+
+
+def test_a_series_of_paths_is_not_taken_for_text(tmp_path):
+    paths = [tmp_path / f"{name}.txt" for name in "abc"]
+    for path in paths:
+        path.write_text(path.stem)
+    series = dask.dataframe.from_pandas(pd.Series(paths), npartitions=2)
+    with pytest.raises(ValueError, match="names of files"):
+        distributed.fit(SomlibVectorizer(), series)
+    check(SomlibVectorizer(), paths, series.to_bag().map(type(tmp_path)))
 
 
 def test_wrong_input():

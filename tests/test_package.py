@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import inspect
 import pkgutil
 import subprocess
 import sys
@@ -19,7 +20,7 @@ MODULES = [sk_somtext] + [
 PUBLIC = {
     name: getattr(module, name)
     for module in MODULES
-    for name in module.__all__
+    for name in getattr(module, "__all__", ())
     if hasattr(getattr(module, name), "__qualname__")
 }
 
@@ -31,6 +32,12 @@ def test_a_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
     result = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example)
     assert result.attempted
     assert not result.failed
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_a_public_name_shows_its_source_and_has_a_public_path(name):
+    assert name in inspect.getsource(PUBLIC[name])
+    assert "._" not in PUBLIC[name].__module__
 
 
 def test_scipy_docs(scipy_docs):

@@ -93,7 +93,7 @@ def test_df_times_rank_by_hand():
 def test_nothing_left_gives_the_numbers():
     message = r"3 documents, min_df=3 \(at least 3.*removed 2.*at most 2.*removed 1\. Lower min_df"
     with pytest.raises(ValueError, match=message):
-        DFPruner().fit(with_df(3, a=3, b=1, c=2))
+        DFPruner(3).fit(with_df(3, a=3, b=1, c=2))
 
 
 def test_max_df_of_one_names_the_share():
@@ -106,9 +106,9 @@ def test_it_warns_past_five_percent_emptied(as_input):
     def lists(n_rare):
         return [[f"rare{i}"] for i in range(n_rare)] + [["a"]] * 50 + [[]] * (50 - n_rare)
 
-    DFPruner().fit(as_input(lists(5)))
+    DFPruner(3).fit(as_input(lists(5)))
     with pytest.warns(UserWarning, match="emptied 6 of 100"):
-        DFPruner().fit(as_input(lists(6)))
+        DFPruner(3).fit(as_input(lists(6)))
 
 
 def test_a_stored_zero_is_no_occurrence():
@@ -119,7 +119,7 @@ def test_a_stored_zero_is_no_occurrence():
 
 def test_after_count_vectorizer(texts):
     ours, theirs = (
-        make_pipeline(CountVectorizer(), DFPruner()),
+        make_pipeline(CountVectorizer(), DFPruner(3)),
         CountVectorizer(min_df=3, max_df=0.9),
     )
     assert_same(ours.fit_transform(texts), theirs.fit_transform(texts).sorted_indices())
@@ -132,7 +132,7 @@ def test_tokens_and_matrices_do_not_mix():
     with pytest.raises(ValueError, match="fitted on a matrix, but got tokens"):
         DFPruner(1, 1.0).fit([[1]]).transform([["a"]])
     with pytest.raises(ValueError, match="column indices"):
-        DFPruner(keep=["a"]).fit([[1]])
+        DFPruner(1, keep=["a"]).fit([[1]])
 
 
 def test_partial_fit_follows_fit_only_on_a_matrix():

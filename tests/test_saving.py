@@ -11,7 +11,8 @@ from saved_models import DOCUMENTS, FOLDER
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from sk_somtext import SomlibVectorizer, StemmingTokenizer
+from sk_somtext import SomlibVectorizer, StemmingTokenizer, TokenizedCorpus
+from sk_somtext.text import strip_urls
 
 SAVE = {
     "pickle": lambda models, path: path.write_bytes(pickle.dumps(models)),
@@ -86,7 +87,7 @@ LOAD = {
 
 
 @pytest.mark.filterwarnings("ignore:This .* was saved with the stemmer")
-@pytest.mark.parametrize("path", sorted(FOLDER.iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("format*")), ids=lambda path: path.name)
 def test_what_earlier_releases_saved(path):
     saved = LOAD[path.suffix](path)
     for X in [
@@ -97,6 +98,58 @@ def test_what_earlier_releases_saved(path):
         saved["stream"].partial_fit(DOCUMENTS[2:]).transform(DOCUMENTS),
     ]:
         np.testing.assert_allclose(X.toarray(), saved["matrix"], rtol=1e-14)
+    assert saved["vectorizer"].min_df_ == saved["counting first"][2][1].min_df_ == 2
     assert "barn owl" in saved["vectorizer"].vocabulary_
     np.testing.assert_allclose(saved["neighbors"].transform(X).toarray(), saved["graph"])
     np.testing.assert_allclose(saved["map"].transform(X), saved["distances"])
+
+
+@pytest.mark.filterwarnings("ignore:This .* was saved with the stemmer")
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_the_first_edition_of_the_text_rules_lasts(saved_again):
+    """Release 0.1 saved these, on texts that each later rule and stop list reads differently."""
+    saved = pickle.loads((FOLDER / "text_rules1.pickle").read_bytes())
+    saved = pickle.loads(pickle.dumps(saved)) if saved_again else saved
+    texts, tokens, english = saved["texts"], saved["tokens"], saved["models"]["vectorizer en"]
+    for name, model in saved["models"].items():
+        np.testing.assert_allclose(model.transform(texts).toarray(), saved["vectors"][name], 1e-14)
+    assert saved["tokenizer"].transform(texts) == tokens == saved["lists"]
+    for model in (
+        saved["stream"].partial_fit(texts[2:]).finish(),
+        clone(english).fit(tokens),
+        clone(english).partial_fit(tokens[:2]).partial_fit(texts[2:]),
+    ):
+        assert_same(model.transform(texts), english.transform(tokens))
+    assert saved["token stream"].partial_fit(tokens[2:]).statistics_ == saved["statistics"]
+    pruner = saved["count stream"].partial_fit(saved["counts"][2:])
+    np.testing.assert_array_equal(pruner.get_support(), saved["support"])
+
+    assert saved["unfitted"].min_df == 3
+    assert "c++" in saved["tokenizer"].fit(texts).transform(texts)[0]
+    assert "c++" in english.fit(texts).vocabulary_
+    with pytest.raises(ValueError, match="edition=1, not 2"):
+        english.transform(tokens)
+
+
+def test_saved_tokens_that_lack_a_setting_have_its_default():
+    state = StemmingTokenizer().transform(DOCUMENTS).__getstate__()
+    state["settings"] = {k: v for k, v in state["settings"].items() if k != "numbers"}
+    tokens = TokenizedCorpus([])
+    tokens.__setstate__(state)
+    SomlibVectorizer().fit(tokens)
+    with pytest.raises(ValueError, match="made with numbers=True, not False"):
+        SomlibVectorizer(numbers=False).fit(tokens)
+
+
+@pytest.mark.parametrize("save", SAVE)
+def test_every_kind_of_setting_is_saved(texts, tmp_path, save):
+    models = [
+        SomlibVectorizer(analyzer="char_wb", ngram_range=(3, 3), preprocessor=[strip_urls]),
+        SomlibVectorizer(
+            synonyms={"array": "matrix"}, unstemmed={"returns"}, feature_names="words"
+        ),
+    ]
+    SAVE[save]([model.fit(texts[:20]) for model in models], tmp_path / "models")
+    for model, loaded in zip(models, LOAD[f".{save}"](tmp_path / "models"), strict=True):
+        assert_same(loaded.transform(texts[:30]), model.transform(texts[:30]))
+        assert_same(loaded.get_feature_names_out(), model.get_feature_names_out())

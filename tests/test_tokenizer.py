@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import snowballstemmer
-from helpers import SHARED, assert_same, five_steps, needs_shared, terms
+from helpers import SHARED, assert_same, five_steps, needs_shared, of_edition, terms
 
 from sk_somtext import StemmingTokenizer, TokenizedCorpus
 
@@ -46,18 +46,18 @@ CASES = [
     # Words.
     ({}, "vitamin C", ["vitamin", "c"]),
     (WHOLE, "3.14 e-mail", ["3.14", "e", "mail"]),
-    (WHOLE, "1,000. a_b 'tis dogs' ٣.١٤", ["1,000", "a", "b", "tis", "dogs", "٣.١٤"]),
+    (WHOLE, "1,000. a_b 'tis dogs' ٣.١٤", ["1,000", "a", "b", "tis", "dogs", "3.14"]),
     (WHOLE, "Bundes\u00adregierung", ["bundesregierung"]),
     (WHOLE, "\ufeffa\u200fb می\u200cروم c\u200bd", ["ab", "میروم", "c", "d"]),
-    (WHOLE, "a\ud800b\0c ❤\ufe0f", ["a", "b", "c"]),
+    (WHOLE, "a\ud800b\0c ❤\ufe0f", ["a", "b", "c", "❤"]),
     ({"language": "hindi", **WHOLE}, "हिन्दी भाषा किताबें", ["हिन्दी", "भाषा", "किताबें"]),
     ({"language": "tamil", **WHOLE}, "தமிழ் மொழி", ["தமிழ்", "மொழி"]),
-    ({"language": "ko"}, unicodedata.normalize("NFD", "한국어 공부"), ["한국어", "공부"]),
+    ({"language": "ko"}, unicodedata.normalize("NFD", "한국 공"), ["한", "국", "한국", "공"]),
     ({"language": "chinese"}, "学习。猫", ["学", "习", "学习", "猫"]),
     ({"language": "zh"}, "iPhone手机5", ["iphone", "手", "机", "手机", "5"]),
     ({"language": "zh"}, "⼈口", ["人", "口", "人口"]),
     ({"language": "ja"}, "ｶﾞｽ", ["ガ", "ス", "ガス"]),
-    ({"language": "th"}, "น้ำ๑๒", ["น้", "ํา", "น้ํา", "๑๒"]),
+    ({"language": "th"}, "น้ำ๑๒", ["น้", "ํา", "น้ํา", "12"]),
     # Normal forms.
     (WHOLE, "Mu\u0308ller", ["müller"]),
     (WHOLE, "ﬁsh fish ＦＩＳＨ", ["fish"] * 3),
@@ -148,8 +148,16 @@ def test_snowballs_own_word_lists(path):
         if found == [word.replace("ς", "σ")] and stem and not word.endswith("'s")
     ]
     assert len(usable) > 0.9 * len(rows)
-    tokenizer = StemmingTokenizer(**{"stemmer" if name == "porter" else "language": name})
-    assert tokenizer.transform([word for word, _ in usable]) == [[stem] for _, stem in usable]
+    settings = {"stemmer" if name == "porter" else "language": name}
+    words, stems = [word for word, _ in usable], [[stem] for _, stem in usable]
+    assert of_edition(1, **settings).transform(words) == stems
+    # The later rules of a language respell some words, but must leave the stemmer its endings.
+    tokenizer, plain = StemmingTokenizer(**settings), StemmingTokenizer(**settings | WHOLE)
+    respelt = plain.transform([stem for (stem,) in stems])
+    agree = sum(
+        ours in pair for ours, *pair in zip(tokenizer.transform(words), stems, respelt, strict=True)
+    )
+    assert agree > 0.99 * len(words)
 
 
 WITH_GAP = ["aa bb", None, "cc"]

@@ -21,7 +21,11 @@ OPTIONS = [
     {"max_features": 40, "ranking": "df_rank", "keep": ["the"], "tf": "bm25", "idf": "bm25"},
     {"max_features": 40, "ranking": "frequency", "dtype": np.float32, "tf": "log", "norm": "l1"},
     {"stemmer": str.title, "min_df": 0.1, "max_df": 20, "idf": None, "norm": None},
-    {"vocabulary": ["the", "absent", "array"], "tf": "bm25"},
+    {"vocabulary": ["the", "absent", "arrays"], "tf": "bm25"},
+    {"analyzer": "char_wb", "ngram_range": (2, 3), "n_jobs": 2},
+    {"analyzer": "char", "ngram_range": (3, 3), "preprocessor": [str.strip], "n_jobs": 2},
+    {"analyzer": str.split},
+    {"numbers": False, "unstemmed": ["returns"], "synonyms": {"array": "matrix"}},
 ]
 
 
@@ -38,12 +42,12 @@ def test_it_is_the_five_steps(texts, options):
     assert_same(vectorizer.transform(texts[150:]), pipeline.transform(texts[150:]))
     assert vectorizer.vocabulary_ == pipeline[2].vocabulary_
     assert vectorizer.statistics_ == pipeline[2].statistics_
-    assert_same(vectorizer.idf_, pipeline[3].idf_)
+    assert_same(vectorizer.idf_, pipeline[3].idf_.astype(vectorizer.dtype))
 
 
 def test_its_parameters_are_those_of_the_steps():
     steps = {k: v for _, step in five_steps().steps for k, v in step.get_params().items()}
-    assert SomlibVectorizer().get_params() == steps
+    assert SomlibVectorizer().get_params() == {**steps, "feature_names": "terms"}
 
 
 @pytest.mark.parametrize("ngram_range", [(1, 1), (1, 2), (2, 3)])
@@ -113,13 +117,18 @@ def test_a_stemmer_may_keep_state_and_sees_each_word_once():
     assert calls == 3
 
 
+@pytest.fixture(scope="module")
+def openings(texts):
+    return [text[:70] for text in texts[:30]]
+
+
 @may_empty
 @pytest.mark.usefixtures("small_blocks")
 @given(
     st.sampled_from(OPTIONS), st.lists(st.integers(0, 30), max_size=8).map(sorted), st.booleans()
 )
-def test_batches_give_what_one_fit_gives(texts, options, cuts, save):
-    texts = [text[:70] for text in texts[:30]]
+def test_batches_give_what_one_fit_gives(openings, options, cuts, save):
+    texts = openings
     whole, streamed = SomlibVectorizer(**options), SomlibVectorizer(**options)
     expected = whole.fit_transform(texts)
     for start, stop in zip([0, *cuts], [*cuts, 30], strict=True):
@@ -164,20 +173,21 @@ def test_a_stream_keeps_its_settings_and_cannot_follow_fit(texts):
 @pytest.mark.parametrize("method", ["fit", "fit_transform"])
 def test_it_warns_of_emptied_documents(method):
     with pytest.warns(UserWarning, match="emptied 2 of 5 documents"):
-        getattr(SomlibVectorizer(), method)(["a", "a", "a", "b", "c"])
+        getattr(SomlibVectorizer(min_df=3), method)(["a", "a", "a", "b", "c"])
 
 
 def test_the_warning_of_a_stream_judges_by_all_of_it(monkeypatch):
-    monkeypatch.setattr("sk_somtext.steps._stream.BATCH_SIZE", 1)
-    monkeypatch.setattr("sk_somtext.steps._stream._SAMPLE_SIZE", 5000)
+    monkeypatch.setattr("sk_somtext.steps._counted.BATCH_SIZE", 1)
+    monkeypatch.setattr("sk_somtext.steps._counted._SAMPLE_SIZE", 5000)
     shared, rare = ["a b " * 50] * 4000, [f"w{i}" for i in range(4000)]
-    with pytest.warns(UserWarning, match=r"emptied (\d+) of a sample of") as caught:
-        SomlibVectorizer().fit(shared + rare)
-    emptied, size = map(int, re.findall(r"\d+", str(caught[0].message).replace(",", "")))
+    with pytest.warns(UserWarning, match=r"emptied about [\d,]+ of 8,000") as caught:
+        SomlibVectorizer(min_df=3).fit(shared + rare)
+    emptied, size = map(int, re.findall(r"\d+", str(caught[0].message).replace(",", ""))[:2])
     assert emptied / size == pytest.approx(0.5, abs=0.05)
-    SomlibVectorizer(max_df=1.0).fit(rare[:100] + shared)
+    SomlibVectorizer(min_df=3, max_df=1.0).fit(rare[:100] + shared)
 
 
+@may_empty
 def test_looking_at_a_stream_changes_nothing():
     model = SomlibVectorizer(min_df=1).partial_fit(["owl fox", "owl", "bee"])
     assert len(model.vocabulary_) == 3

@@ -3,13 +3,15 @@ from math import log
 import bm25s
 import numpy as np
 import pytest
-from helpers import assert_canonical
+from helpers import assert_canonical, may_empty
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
 from sk_somtext import SomlibTfidf, SomlibVectorizer, StemmingTokenizer
+
+pytestmark = may_empty
 
 TF = {
     "raw": lambda n, row, mean: n,

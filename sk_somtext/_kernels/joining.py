@@ -42,15 +42,18 @@ def peek(text: Array, kinds: Array, state: Array, i: int, skipped: int) -> tuple
 
 
 @inlined
-def letters(text: Array, kinds: Array, state: Array, i: int) -> tuple[int, int]:
-    """Count the letters in a row from `i`, and give where they stop. With a digit they are many."""
-    n = 0
+def letters(text: Array, kinds: Array, state: Array, i: int) -> tuple[int, int, int]:
+    """Count the letters in a row from `i`; with a digit they are many.
+
+    Also gives where the last of them stops, and where the character after them starts.
+    """
+    n, last_stop = 0, i
     while n < _LONG:
         kind, i, stop = peek(text, kinds, state, i, MARK if n else INVISIBLE)
         if kind != LETTER:
-            return _LONG if kind == DIGIT else n, i
-        n, i = n + 1, stop
-    return n, i
+            return _LONG if kind == DIGIT else n, last_stop, i
+        n, i, last_stop = n + 1, stop, stop
+    return n, last_stop, i
 
 
 @inlined
@@ -72,7 +75,7 @@ def after_initials(text: Array, kinds: Array, state: Array, stop: int) -> int:
         kind, _, after = peek(text, kinds, state, stop, INVISIBLE)
         if kind != DOT:
             return stop
-        n, stop = letters(text, kinds, state, after)
+        n, _, stop = letters(text, kinds, state, after)
         if n != 1:
             return after
 

@@ -66,9 +66,9 @@ def _join_letters(
     """Give how far the word from `start` goes on over the character at `i`, or 0."""
     if kind == PLUS:
         return after_pluses(text, kinds, state, after)
-    n_left, left_stop = letters(text, kinds, state, start)
+    n_left, _, left_stop = letters(text, kinds, state, start)
     n_left = n_left if left_stop == i else 0
-    n_right, stop = letters(text, kinds, state, after)
+    n_right, stop, beyond = letters(text, kinds, state, after)
     if kind == SHARP:
         return after if n_left == 1 and peek(text, kinds, state, after, 0)[0] != LETTER else 0
     if not n_right:
@@ -78,7 +78,7 @@ def _join_letters(
         return after if plural or (0 < n_left <= 2 and n_right == 1) else 0
     if kind == DOT:
         joins = n_left == n_right == 1 or is_listed(text, listed, start, stop)
-        return after_initials(text, kinds, state, stop) if joins else 0
+        return after_initials(text, kinds, state, beyond) if joins else 0
     for head, tail in ((start, after), (i, stop), (i - 1, after + 1)):
         if is_listed(text, listed, head, tail):
             return after

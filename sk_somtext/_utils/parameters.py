@@ -2,7 +2,7 @@
 
 import inspect
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from numbers import Real
 
@@ -16,10 +16,12 @@ FREE = ("n_jobs", "verbose", "encoding", "decode_error", "n_neighbors", "radius"
 _MUTABLE = (list, set, dict, np.ndarray)
 
 
-@cache
-def defaults_of(kind: type) -> State:
+def _defaults_of(kind: type) -> State:
     """Give the parameters of a class, with their defaults."""
     return {name: p.default for name, p in inspect.signature(kind).parameters.items()}
+
+
+defaults_of: Callable[[type], State] = cache(_defaults_of)
 
 
 def _same(name: str, a: object, b: object) -> bool:

@@ -61,7 +61,7 @@ class UnitNormalizer(OneToOneFeatureMixin, MatrixTransformer):
         self._fit(X)
         return self
 
-    def fit_transform(self, X: MatrixLike, y: object = None) -> Matrix:
+    def fit_transform(self, X: MatrixLike, y: object = None) -> Matrix:  # type: ignore[override]
         """Do :meth:`fit` and :meth:`transform`, checking the input once."""
         return normalize(self._fit(X), self.norm)
 

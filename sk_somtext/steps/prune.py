@@ -130,7 +130,7 @@ class DFPruner(MatrixTransformer):
         self.fit_transform(X)
         return self
 
-    def fit_transform(self, X: Tokens | MatrixLike, y: object = None) -> TokenizedCorpus | Matrix:
+    def fit_transform(self, X: Tokens | MatrixLike, y: object = None) -> TokenizedCorpus | Matrix:  # type: ignore[override]
         """Do :meth:`fit` and :meth:`transform` in one pass."""
         selection = Selection.of(self)
         if holds_text(X):

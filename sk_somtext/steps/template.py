@@ -75,7 +75,7 @@ class TemplateVectorizer(Transformer):
         """
         return self._adopt(statistics_=self._learn(as_corpus(X)))
 
-    def fit_transform(self, X: Tokens, y: object = None) -> Matrix:
+    def fit_transform(self, X: Tokens, y: object = None) -> Matrix:  # type: ignore[override]
         """Do :meth:`fit` and :meth:`transform`, reading the documents once."""
         corpus = as_corpus(X)
         statistics = self._learn(corpus)

@@ -169,7 +169,7 @@ default="auto"
         analyzer = self._analyzer()
         return analyzer.analyse(self._read(analyzer, X), self.n_jobs).tokens
 
-    def fit_transform(self, X: Documents, y: object = None) -> TokenizedCorpus:
+    def fit_transform(self, X: Documents, y: object = None) -> TokenizedCorpus:  # type: ignore[override]
         """Tokenise documents, and warn if more than 5% of them lose all of their words."""
         analyzer = self._new_analyzer()
         analysis = analyzer.analyse(warning_of_file_names(self._read(analyzer, X)), self.n_jobs)

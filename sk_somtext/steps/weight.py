@@ -100,7 +100,7 @@ class SomlibTfidf(OneToOneFeatureMixin, MatrixTransformer):
         self._fit(X)
         return self
 
-    def fit_transform(self, X: MatrixLike, y: object = None) -> Matrix:
+    def fit_transform(self, X: MatrixLike, y: object = None) -> Matrix:  # type: ignore[override]
         """Do :meth:`fit` and :meth:`transform`, checking the input once."""
         return weigh(self._fit(X), self, self.idf_, self.mean_length_)
 

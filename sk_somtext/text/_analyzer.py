@@ -1,7 +1,6 @@
 """Text to tokens by one set of settings: the door to this package."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import chain, islice
 
 from .._utils.types import Document, Documents
@@ -31,6 +30,7 @@ class Analyzer:
     ) -> None:
         self.settings, self._remembers_all = settings, remembers_all
         self.stemmed_with = stemmed_with  # the stemmer's version at fit, if it was another
+        self.origin = Origin(settings.describe(), settings.functions)  # for tokens to remember
         self._any_kind = bool(settings.preprocessor) or callable(settings.analyzer)
         self._idle: list[Engine] = []  # an engine is put back only after it has done its job
         self._last_source: object = None
@@ -41,11 +41,6 @@ class Analyzer:
     def copy(self, *, remembers_all: bool = False) -> "Analyzer":
         """Make an analyzer of the same settings that has met no word."""
         return Analyzer(self.settings, self.stemmed_with, remembers_all=remembers_all)
-
-    @cached_property
-    def origin(self) -> Origin:
-        """What tokens remember of these settings."""
-        return Origin(self.settings.describe(), self.settings.functions)
 
     def _new_engine(self) -> Engine:
         if self.settings.analyzer == "char":

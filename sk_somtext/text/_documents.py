@@ -141,7 +141,11 @@ def _as_text(document: object, position: int, decoding: Decoding) -> str | None:
         with open(document, "rb", buffering=0) as file:  # twice as fast as text mode
             text = _decoded(file.read(), f"The file {os.fspath(document)!r}", decoding)
     elif hasattr(document, "read"):
-        text = _decoded(_read_in_place(document), f"The open file at position {position}", decoding)
+        text = _decoded(
+            _read_in_place(cast(IO[bytes], document)),
+            f"The open file at position {position}",
+            decoding,
+        )
     else:
         return "" if is_missing(document) else None
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

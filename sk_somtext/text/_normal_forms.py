@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -14,7 +14,7 @@ from .._kernels.strings import PADDING
 from .._kernels.utf8 import MAX_MARKS
 from ..data.strings import StringTable, encode
 from ._characters import APOSTROPHES, CharacterTable, kinds_table
-from ._rules import Rewrite, Rules
+from ._rules import LINE_SPACE, Rewrite, Rules
 
 _TOO_MANY_MARKS = re.compile(b"%c{%d}(%c+)" % (MARK, MAX_MARKS, MARK))
 _A_FEW_WORDS = re.compile(r".{1,64}[^\0]*", re.DOTALL)
@@ -70,7 +70,8 @@ class NormalForm:
         self._kept = re.compile("|".join(rules.kept)) if rules.kept else None
         self._before = _Rewriter(rules.cased)
         self._after = _Rewriter(rules.spellings + rules.joiners + rules.affixes)
-        self._affixes = _Rewriter(rules.affixes)
+        self._trim = _Rewriter((Rewrite(f"[{LINE_SPACE} ]"),) * bool(rules.joiners) + rules.affixes)
+        self._folding = CharacterTable(np.zeros(utf8.END_CODE, np.int64), 0, self._folding_entries)
 
     def _visible(self, text: str) -> str:
         """Remove invisible characters, and the marks beyond MAX_MARKS in a row."""
@@ -105,8 +106,8 @@ class NormalForm:
         return _without_accents(text) if self._strip_accents else text
 
     def written(self, words: str) -> str:
-        """Make words readable, without the affixes that their normal forms lack."""
-        return self._affixes(self.readable(self._before(self._tidy(words))))
+        """Make words readable, without the line ends and affixes that their normal forms lack."""
+        return self._trim(self.readable(self._before(self._tidy(words))))
 
     def normal(self, text: str) -> str:
         """Give the normal form of `text`."""
@@ -130,20 +131,21 @@ class NormalForm:
         folded = StringTable(data, offsets)
         return folded.replace(hard, strings.take(hard).apply(self.normal)) if len(hard) else folded
 
-    @cached_property
-    def _folding(self) -> CharacterTable:
-        return CharacterTable(np.zeros(utf8.END_CODE, np.int64), 0, self._folding_entries)
-
     def _folding_entries(self, block: str) -> list[int]:
         rules = self._rules
         rewrites = rules.cased + rules.spellings + rules.joiners + rules.affixes
         triggers = set("".join(rewrite.triggers for rewrite in rewrites))
-        if "'" in triggers:
-            triggers.update(APOSTROPHES + "׳՚")
         normals = StringTable.from_list(list(block)).apply(self.normal).tolist()
         kinds = kinds_table().look_up(block)[1].tolist()
+        # What a character is at any stage of normalising may be a trigger.
+        stages = [unicodedata.normalize("NFKC", character) for character in block]
+        stages = [_plain_apostrophes(stage + stage.casefold()) for stage in stages]
+        respelt = StringTable.from_list(stages).apply(_Rewriter(rules.spellings)).tolist()
+        sensitive = [not triggers.isdisjoint(a + b) for a, b in zip(stages, respelt, strict=True)]
         entries = []
-        for character, normal, kind in zip(block, normals, kinds, strict=True):
+        for character, normal, kind, triggering in zip(
+            block, normals, kinds, sensitive, strict=True
+        ):
             parts, spelt = unicodedata.normalize("NFKD", character), encode(normal)
             entry = utf8.KNOWN | utf8.IS_MARK * (kind == MARK)
             if parts != character or kind == MARK:
@@ -153,8 +155,7 @@ class NormalForm:
                 or len(spelt) > min(4, 2 * len(encode(character)))
                 or _COMPOSING.match(parts)
                 or (parts[0] > "\x7f" and parts[0] in _composing_in_block(ord(parts[0]) // 128))
-                or not triggers.isdisjoint(unicodedata.normalize("NFKC", character) + normal)
-                or not triggers.isdisjoint(character.casefold())
+                or triggering
             ):
                 entry |= utf8.HARD
             else:

@@ -62,7 +62,7 @@ _DEGREES = (
     "ph.d b.sc m.sc d.sc ll.b ll.m ll.d ed.d b.ed m.ed th.d psy.d pharm.d d.phil m.phil b.eng "
     "m.eng b.tech m.tech ee.uu"
 )
-_LINE_SPACE = "\t\n\v\f\r\x1c\x1d\x1e\x1f\x85\u1680\u2028"
+LINE_SPACE = "\t\n\v\f\r\x1c\x1d\x1e\x1f\x85\u1680\u2028"
 _START = r"(?<![^\0])"
 _FINNISH_ENDINGS = (
     "n a ä ta tä na nä ssa ssä sta stä lla llä lta ltä lle ksi hun hyn hin iin aan ään t"
@@ -90,8 +90,9 @@ def _endings_after_colon(endings: str) -> Rules:
     )
 
 
-def _base_letter(match: Match[str]) -> str:
-    return unicodedata.normalize("NFD", match[0])[0]
+def _without_tonos(match: Match[str]) -> str:
+    parts = unicodedata.normalize("NFD", match[0])
+    return unicodedata.normalize("NFC", parts.replace("\u0301", ""))
 
 
 _ALL = ""
@@ -113,7 +114,7 @@ _ROWS: list[tuple[int, str, Rules]] = [  # edition, languages, rules
         bridges=((kind.DIGIT, kind.DOT, kind.DIGIT), (kind.DIGIT, kind.APOSTROPHE, kind.LETTER)),
         listed=tuple(_DEGREES.split()),
         joiners=(
-            Rewrite(r"\.(?:(?<!\d\.)|(?!\d))", "", "."), Rewrite(f"[{_LINE_SPACE}]"),
+            Rewrite(r"\.(?:(?<!\d\.)|(?!\d))", "", "."), Rewrite(f"[{LINE_SPACE}]"),
             Rewrite("♯", "#"),
         ),
         spellings=(Rewrite(r"[^\D0-9]", lambda digit: str(int(digit[0]))),),
@@ -160,7 +161,7 @@ _ROWS: list[tuple[int, str, Rules]] = [  # edition, languages, rules
     (2, "english french latin", Rules(spellings=_letters("œ æ Œ Æ", "oe ae Oe Ae"))),
     (2, "finnish", _endings_after_colon(_FINNISH_ENDINGS)),
     (2, "french", _elisions("c d j l m n s t qu jusqu lorsqu puisqu quoiqu")),
-    (2, "greek", Rules(spellings=(Rewrite("[ΆΈ-ΐΪ-ΰϊ-ώ]", _base_letter),))),
+    (2, "greek", Rules(spellings=(Rewrite("[ΆΈ-ΐά-ΰό-ώ]", _without_tonos),))),
     (2, "hebrew yiddish", Rules(kinds=(('"”', kind.QUOTE),), joiners=(Rewrite("”"),))),
     (2, "hindi", Rules(spellings=(Rewrite("\u093c"), *_letters("\u0901 ऩ ऱ ऴ", "\u0902 न र ळ")))),
     (2, "irish", _elisions("b d m")),

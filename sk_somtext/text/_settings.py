@@ -205,7 +205,9 @@ def _check_stop_words(value: object) -> str | frozenset[str] | None:
     return None if value is None else frozenset(check_strings("stop_words", value)) or None
 
 
-def _check_preprocessor(value: object) -> tuple[Preprocessor, ...]:
+def _check_preprocessor(
+    value: Preprocessor | Sequence[Preprocessor] | None,
+) -> tuple[Preprocessor, ...]:
     functions = () if value is None else value if isinstance(value, Sequence) else (value,)
     if not all(map(callable, functions)):
         raise WrongKindError(

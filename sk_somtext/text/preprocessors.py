@@ -3,6 +3,10 @@
 import re
 import threading
 import unicodedata
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lxml import etree
 
 _HIDDEN = frozenset(["script", "style", "template"])
 # What a tag leaves between words: nothing inside a line, and else what stops an n-gram.
@@ -52,7 +56,7 @@ class _Parsers(threading.local):
     """A parser is slow to make, and serves one thread."""
 
     def __init__(self) -> None:
-        self.idle: list[object] = []
+        self.idle: list[etree.HTMLParser] = []
 
 
 _PARSERS = _Parsers()
