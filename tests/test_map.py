@@ -16,9 +16,9 @@ from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_info
 
 from sk_somtext import DocumentMap, SomlibVectorizer
-from sk_somtext.cluster import document_map
-from sk_somtext.cluster._training import update_codebook
+from sk_somtext.cluster._batch_map import BatchMap
 from sk_somtext.metrics import cluster_scorer
+from sk_somtext.metrics._rows import Rows
 
 matrices = arrays(
     float, st.tuples(st.integers(1, 9), st.integers(1, 7)), elements=st.integers(-1, 3)
@@ -31,17 +31,43 @@ def X(scipy_docs):
     return SomlibVectorizer(dtype=np.float32).fit_transform(scipy_docs.data)
 
 
-@given(matrices, shapes, st.floats(0.7, 3), st.randoms())
-def test_an_epoch_makes_each_unit_a_weighted_mean(X, shape, radius, random):
-    grid, filled = np.indices(shape).reshape(2, -1).T, X.any(axis=1)
-    units = np.array([random.randrange(len(grid)) for _ in X])
-    weights = np.exp(-((grid[:, None] - grid[units]) ** 2).sum(axis=2) / (2 * radius**2)) * filled
-    expected = (
-        normalize(weights, "l1") @ X if weights.sum(axis=1).min() > 1e-12 else 0 * weights @ X
-    )
-    codebook = np.empty((X.shape[1], len(grid)))
-    update_codebook(codebook, sparse.csc_array(X), units, filled, shape, radius, None)
-    np.testing.assert_allclose(codebook.T, expected, atol=1e-9)
+def places(grid, shape):
+    return (np.indices(grid).reshape(2, -1).T + 0.5) * shape / grid
+
+
+@given(matrices, shapes, shapes, shapes, st.floats(0.7, 3), st.randoms())
+def test_an_epoch_beside_its_formulas(X, shape, before, grid, radius, random):
+    X = normalize(X)
+    training = BatchMap(Rows(X, "cosine"), (4, 4), None)
+    units = np.array([random.randrange(before[0] * before[1]) for _ in X])
+    training.shape, training.grid, training.units = shape, before, units.copy()
+    apart = ((places(grid, shape)[:, None] - places(before, shape)[units]) ** 2).sum(axis=2)
+    weights = np.exp(-apart / (2 * radius**2)) * X.any(axis=1)
+    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+    epoch, means = training.average(grid, radius), weights @ X
+    np.testing.assert_allclose(epoch.centres.codebook.T, means, atol=1e-9)
+
+    training.move(epoch)
+    assert training.grid == grid
+    lengths = np.linalg.norm(means, axis=1)
+    if lengths.min() > 1e-6:  # opposite rows can cancel
+        for x, own, unit in zip(X, weights.T, training.units, strict=True):
+            rest = means - 0.99 * np.outer(own, x)
+            cosines = rest @ x / np.maximum(np.linalg.norm(rest, axis=1), 0.01 * lengths)
+            assert cosines[unit] == pytest.approx(cosines.max(), abs=1e-6)
+
+
+@given(matrices)
+def test_leading_components_beside_a_full_decomposition(X):
+    found = BatchMap(Rows(X, "cosine"), (1, 1), None).leading_components(np.random.RandomState(0))
+    values = np.pad(np.linalg.svd(normalize(X), compute_uv=False), (0, 3))[:3]
+    np.testing.assert_allclose(found.T @ found, np.diag(values**2), atol=1e-9)
+    np.testing.assert_allclose(normalize(X) @ normalize(X).T @ found, found * values**2, atol=1e-6)
+
+
+def test_documents_with_nothing_in_common_stay_apart():
+    assert len(set(DocumentMap(random_state=0).fit_predict(np.eye(9)))) == 9
+    assert len(set(DocumentMap((3, 3), random_state=0).fit_predict(np.eye(90)))) == 9
 
 
 @given(matrices, shapes, st.integers(1, 3))
@@ -138,16 +164,16 @@ def test_overlapping_fits_leave_blas_its_threads(monkeypatch, leaving):
     def blas_threads():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
-    first_units, arrived, may_go = document_map.first_units, Event(), [Event(), Event()]
+    spread, arrived, may_go = BatchMap._spread, Event(), [Event(), Event()]
     turns = iter(may_go)
 
     def paused(*arguments):
         turn = next(turns)
         arrived.set()
         assert turn.wait(60)
-        return first_units(*arguments)
+        return spread(*arguments)
 
-    monkeypatch.setattr(document_map, "first_units", paused)
+    monkeypatch.setattr(BatchMap, "_spread", paused)
     # No limit of the test's own is held: threadpoolctl would then ignore the other threads.
     with ThreadPoolExecutor(2) as pool:
         before, fits = blas_threads(), []

@@ -82,8 +82,7 @@ class CentreModel(
             An empty document is at 1 from all.
         """
         rows = self._later_rows(X)
-        blocks = self._state.map_cosines(lambda c, _: distances_of(c), rows, self.n_jobs)
-        return np.concatenate(blocks)
+        return self._state.map_cosines(distances_of, rows, self.n_jobs)
 
     def _later_rows(self, X: MatrixLike) -> Rows:
         self._check_fitted()

@@ -17,11 +17,10 @@ from .._utils.threads import single_threaded_blas
 from .._utils.types import Array, MatrixLike, Seed, State
 from ..data.matrices import record_input
 from ..metrics._rows import Rows
-from ._centres import Centres, aligned_empty, distances_of
+from ._batch_map import BatchMap
+from ._centres import check_table_size
 from ._model import CentreModel
-from ._training import first_units, unit_columns, update_codebook
 
-MAX_CODEBOOK_BYTES = 2 << 30
 MAX_SIDE = 1000
 
 
@@ -30,8 +29,8 @@ class DocumentMap(CentreModel):
 
     This is a batch self-organising map that keeps sparse input sparse. It starts from the leading
     singular vectors. In each epoch every unit becomes the mean of the documents round it, and every
-    document moves to the unit that is nearest by cosine. An empty document is on no unit, and
-    shapes nothing.
+    document moves to the unit that is nearest by cosine once its own pull on that unit is taken
+    out. An empty document is on no unit, and shapes nothing.
 
     Parameters
     ----------
@@ -46,7 +45,7 @@ class DocumentMap(CentreModel):
         The number of threads. The result does not depend on it.
     initial_radius : float, default=None
         The standard deviation of the Gaussian neighbourhood in the first epoch, in grid steps. By
-        default it is 0.3 times the longer side, and at least ``final_radius``.
+        default it is 0.22 times the longer side, and at least ``final_radius``.
     final_radius : float, default=0.7
         The same in the last epoch; it shrinks geometrically. A smaller one fits the documents more
         closely, and a larger one orders the map better.
@@ -59,8 +58,8 @@ class DocumentMap(CentreModel):
         The codebook: each unit's weighted mean of the documents, taken at unit length. It is
         read-only, but another of the same shape can be assigned.
     labels_ : ndarray of shape (n_documents,)
-        The unit of each fitted document, and -1 for an empty one. ``divmod(unit, shape[1])`` is
-        the unit's row and column.
+        The nearest unit of each fitted document, and -1 for an empty one.
+        ``divmod(unit, shape[1])`` is the unit's row and column.
     quantization_error_ : float
         The mean cosine distance from a fitted document to its unit.
     topographic_error_ : float
@@ -73,6 +72,7 @@ class DocumentMap(CentreModel):
 
     See Also
     --------
+    SphericalKMeans : Clusters without a grid.
     sk_somtext.plot.plot_map : Draw the map with each unit's words.
 
     Examples
@@ -126,33 +126,24 @@ class DocumentMap(CentreModel):
         shape, radii = self._check_parameters()
         random, rows = check_random_state(self.random_state), Rows(X, "cosine")
         check_some_documents(len(rows))
-        codebook = _empty_codebook(rows, shape)
-        columns, filled = unit_columns(rows), rows.sizes > 0
-        units, runners_up = np.empty((2, len(rows)), np.intp)
-        distances = np.empty(len(rows))
-
-        def assign(cosines: Array, documents: slice) -> None:
-            units[documents] = cosines.argmax(axis=1)
-            best = np.arange(len(cosines)), units[documents]
-            distances[documents], cosines[best] = distances_of(cosines[best]), -np.inf
-            runners_up[documents] = cosines.argmax(axis=1)
-
+        check_table_size(rows, shape[0] * shape[1], f"A map of shape {shape}", "a smaller shape")
+        if max(shape) > MAX_SIDE:
+            raise ValueError(f"A map can have {MAX_SIDE:,} units a side; got shape {shape}.")
+        epochs = BatchMap(rows, shape, self.n_jobs).train(radii, random)
+        if self.verbose:
+            epochs = progress_bar(iterable=epochs, total=len(radii), desc="Epochs")
         with single_threaded_blas():
-            units[:] = first_units(columns, filled, shape, random)
-            for radius in progress_bar(iterable=radii, desc="Epochs") if self.verbose else radii:
-                update_codebook(codebook, columns, units, filled, shape, radius, self.n_jobs)
-                centres = Centres(codebook)
-                centres.map_cosines(assign, rows, self.n_jobs)
-
+            *_, centres = epochs
+        units, distances, runners_up = centres.ranking(rows, self.n_jobs)
         steps = np.subtract(np.divmod(units, shape[1]), np.divmod(runners_up, shape[1]))
-        n_filled = max(int(filled.sum()), 1)
+        n_filled = max(np.count_nonzero(rows.sizes), 1)
         record_input(self, X)
         return self._adopt(
             centres,
-            labels_=np.where(filled, units, -1),
+            labels_=units,
             shape_=shape,
-            quantization_error_=float(distances[filled].sum() / n_filled),
-            topographic_error_=float(np.sum(abs(steps).max(axis=0)[filled] > 1) / n_filled),
+            quantization_error_=float(distances.sum() / n_filled),
+            topographic_error_=float(np.sum(abs(steps).max(axis=0) > 1) / n_filled),
         )
 
     def _check_parameters(self) -> tuple[tuple[int, int], Array]:
@@ -167,7 +158,7 @@ class DocumentMap(CentreModel):
         check_n_jobs(self.n_jobs)
         check_number("final_radius", self.final_radius, 0.01)
         first = self.initial_radius
-        first = max(0.3 * max(shape), self.final_radius) if first is None else first
+        first = max(0.22 * max(shape), self.final_radius) if first is None else first
         check_number("initial_radius", first, self.final_radius)
         return (int(shape[0]), int(shape[1])), np.geomspace(
             self.final_radius, first, self.n_epochs
@@ -179,17 +170,3 @@ class DocumentMap(CentreModel):
         gone = ("cluster_centers_", "_inverse_lengths", "_n_features_out")
         kept = {name: value for name, value in state.items() if name not in gone}
         return {**kept, "fitted": None if centres is None else {"centres": centres}}
-
-
-def _empty_codebook(rows: Rows, shape: tuple[int, int]) -> Array:
-    n_terms, dtype = rows.matrix.shape[1], rows.matrix.dtype
-    size = shape[0] * shape[1] * n_terms * dtype.itemsize
-    if size > MAX_CODEBOOK_BYTES:
-        raise ValueError(
-            f"A map of shape {shape} over {n_terms:,} terms needs a codebook of "
-            f"{size / 2**30:,.1f} GiB, and the limit is {MAX_CODEBOOK_BYTES >> 30} GiB. Use a "
-            "smaller shape, fewer terms (max_features or min_df), or dtype=np.float32."
-        )
-    if max(shape) > MAX_SIDE:
-        raise ValueError(f"A map can have {MAX_SIDE:,} units a side; got shape {shape}.")
-    return aligned_empty(n_terms, shape[0] * shape[1], dtype)
