@@ -1,6 +1,7 @@
 """scikit-learn transformers that turn documents into vectors by the SOMLib method."""
 
 from .cluster.document_map import DocumentMap
+from .cluster.kmeans import SphericalKMeans
 from .data.corpus import TokenizedCorpus
 from .data.statistics import TermStatistics
 from .search.neighbors import SparseNeighbors
@@ -19,6 +20,7 @@ __all__ = [
     "SomlibTfidf",
     "SomlibVectorizer",
     "SparseNeighbors",
+    "SphericalKMeans",
     "StemmingTokenizer",
     "TemplateVectorizer",
     "TermStatistics",
