@@ -4,15 +4,17 @@ numba would keep the running sums in memory, and set up a loop over them for eve
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias, cast
 
-import numba
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.base import BaseContext
-from numba.core.typing import Signature
+from numba.core.typing import Context, Signature
+from numba.extending import intrinsic
 
-from .jit import Array, intrinsic, kernel
+from .jit import Array, kernel
+
+_Strip: TypeAlias = Callable[[Array, Array, int, int, Array, int, Array, int], None]
 
 
 class Sparse(NamedTuple):
@@ -23,7 +25,7 @@ class Sparse(NamedTuple):
     indptr: Array
 
 
-def _strip(width: int) -> Callable[[Array, Array, int, int, Array, int, Array, int], None]:
+def _strip(width: int) -> _Strip:
     """Make the instruction that writes `width` columns of one row's product."""
 
     def generate(
@@ -61,9 +63,8 @@ def _strip(width: int) -> Callable[[Array, Array, int, int, Array, int, Array, i
         builder.store(builder.load(total), strip_of(out, row), align=1)
         return context.get_dummy_value()
 
-    @intrinsic
     def strip(
-        _: object,
+        _: Context,
         data: types.Array,
         indices: types.Array,
         start: types.Integer,
@@ -76,10 +77,10 @@ def _strip(width: int) -> Callable[[Array, Array, int, int, Array, int, Array, i
         contiguous = all(array.layout == "C" for array in (data, indices, table, out))
         if not (contiguous and data.dtype == table.dtype == out.dtype):
             return None
-        index = numba.int64
-        return numba.void(data, indices, index, index, table, index, out, index), generate
+        index = types.int64
+        return types.void(data, indices, index, index, table, index, out, index), generate
 
-    return strip
+    return cast(_Strip, intrinsic(strip))
 
 
 _strip64, _strip32, _strip16, _strip4, _strip1 = map(_strip, (64, 32, 16, 4, 1))
