@@ -52,7 +52,7 @@ def test_every_format_loads_in_a_new_process(texts, tmp_path):
         assert_same(X, models[0].transform(texts))
 
 
-@pytest.mark.parametrize("model", [five_steps(ngram_range=(1, 2)), SomlibVectorizer()])
+@pytest.mark.parametrize("model", [five_steps(3, ngram_range=(1, 2)), SomlibVectorizer(min_df=3)])
 def test_a_fitted_model_holds_no_pruned_word(texts, model):
     model = clone(model).fit([*texts, "xyzzyplugh"])
     model.transform(["xyzzyplugh"])
