@@ -64,7 +64,7 @@ def test_term_report(model):
 def test_words_are_as_written():
     documents = ["Die großen Straßen, z. B. 学习", "die großen Straßen"]
     model = SomlibVectorizer(
-        "de", stop_words=["die", "z. B."], ngram_range=(1, 2), min_df=1, max_df=1.0
+        "de", stop_words=["die", "z. B."], ngram_range=(1, 2), min_df=1, max_df=1.0, idf=None
     )
     words = term_report(model.fit(documents), documents).word
     assert sorted(words) == ["großen", "großen straßen", "straßen", "习", "学", "学习"]

@@ -1,23 +1,30 @@
 """The words that describe clusters, classes and the units of a map."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator
 
-from .._models import kept_terms, map_of, units_of, vectors_of
-from .._utils.checks import check_integer, check_some_documents, import_extra
-from .._utils.types import Array, Matrix
-from ..data.matrices import sum_by_group
-from ._words import Reading
+from .._models import map_of, steps_of, trace
+from .._utils.checks import check_integer, import_extra
+from .._utils.types import Array, Documents, MatrixLike, Tokens
+from ..data.matrices import as_csr
+from ._ranking import best_terms
+from .units import units_of
 
 if TYPE_CHECKING:
     import pandas
 
 
-def top_terms(model: Any, documents: Any, labels: Any, n: int = 10) -> "pandas.DataFrame":
-    """List the terms that set each cluster or class apart.
+def top_terms(
+    model: BaseEstimator,
+    documents: Documents | Tokens,
+    labels: Iterable[object] | MatrixLike,
+    n: int = 10,
+) -> "pandas.DataFrame":
+    """List the terms that set each cluster, class or topic apart.
 
     Parameters
     ----------
@@ -25,8 +32,9 @@ def top_terms(model: Any, documents: Any, labels: Any, n: int = 10) -> "pandas.D
         Fitted.
     documents : iterable of documents, or tokens
         What the model takes. Only text gives written words; for tokens they are the terms.
-    labels : array-like of shape (n_documents,)
-        Each document's cluster or class.
+    labels : array-like of shape (n_documents,) or (n_documents, n_topics)
+        Each document's cluster or class, or its weight of at least 0 in each topic, as ``NMF``
+        gives it. Topics are numbered from 0, or named by the columns of a frame.
     n : int, default=10
         The greatest number of terms for a label.
 
@@ -35,6 +43,8 @@ def top_terms(model: Any, documents: Any, labels: Any, n: int = 10) -> "pandas.D
     pandas.DataFrame
         ``label``, ``term``, ``word`` and ``weight``, by label and falling weight. The weight is the
         term's mean in the label's vectors minus its mean in all others; only those above 0 count.
+        For a topic, the means are weighted. ``word`` is the term's commonest written form under
+        that label. With several vectorizers, ``source`` names each term's branch.
 
     Examples
     --------
@@ -48,21 +58,51 @@ def top_terms(model: Any, documents: Any, labels: Any, n: int = 10) -> "pandas.D
     1  money  economi  economy    0.92
     """
     pandas = import_extra("pandas", "notebook")
-    documents, X = _vectors(model, documents, n)
-    labels = pandas.Series(labels)
-    if len(labels) != X.shape[0]:
+    check_integer("n", n, 1)
+    flow = trace(steps_of(model), documents)
+    parts, X = flow.text_parts(), flow.matrix()
+    members, names = _members(labels)
+    if members.shape[1] != X.shape[0]:
         raise ValueError(
-            f"There are {len(labels)} labels for {X.shape[0]} documents. Give one each."
+            f"There are {members.shape[1]} labels for {X.shape[0]} documents. Give one each."
         )
-    groups, names = pandas.factorize(labels, sort=True, use_na_sentinel=False)
-    sums, sizes = sum_by_group(X, groups, len(names)).tocoo(), np.bincount(groups)
-    others = np.bincount(sums.col, sums.data)[sums.col] - sums.data
-    weights = sums.data / sizes[sums.row] - others / np.maximum(len(groups) - sizes[sums.row], 1)
-    rows, columns = _best(model, documents, sums, weights, n)
-    return pandas.DataFrame({"label": names[rows], **columns})
+    weights, sizes = sparse.coo_array(members @ X), members.sum(axis=1)
+    others = np.bincount(weights.col, weights.data)[weights.col] - weights.data
+    n_others = (sizes.sum() - sizes)[weights.row]
+    weights.data = weights.data / sizes[weights.row] - others / np.where(n_others, n_others, 1)
+    groups, columns = best_terms(parts, members, weights, n)
+    return pandas.DataFrame({"label": names[groups], **columns})
 
 
-def unit_labels(model: Any, documents: Any, n: int = 3) -> "pandas.DataFrame":
+def _members(labels: Iterable[object] | MatrixLike) -> tuple[sparse.csr_array, Array]:
+    """Give the weight of each document in each group, and the names of the groups."""
+    pandas = import_extra("pandas", "notebook")
+    if isinstance(labels, list) and labels and isinstance(labels[0], list | np.ndarray):
+        labels = np.asarray(labels)
+    shape: tuple[int, ...] = getattr(labels, "shape", ())
+    if len(shape) == 2 and (shape[1] > 1 or sparse.issparse(labels)):
+        weights = as_csr(labels, "top_terms")
+        if weights.data.min(initial=0) < 0:
+            raise ValueError(
+                "The weights of topics must be at least 0, as those of NMF and LDA are. For "
+                "others, pass each document's strongest topic, or weights.clip(0)."
+            )
+        names = pandas.Index(getattr(labels, "columns", range(shape[1])))
+        return sparse.csr_array(weights.T, dtype=np.float64), names
+    column = pandas.Series(np.asarray(labels)[:, 0] if len(shape) == 2 else labels)
+    groups, names = pandas.factorize(column, sort=True, use_na_sentinel=False)
+    return _one_group_each(groups, len(names)), names
+
+
+def _one_group_each(groups: Array, n_groups: int) -> sparse.csr_array:
+    inside = (groups >= 0).nonzero()[0]
+    entries = np.ones(len(inside)), (groups[inside], inside)
+    return sparse.csr_array(entries, shape=(n_groups, len(groups)))
+
+
+def unit_labels(
+    model: BaseEstimator, documents: Documents | Tokens, n: int = 3
+) -> "pandas.DataFrame":
     """Name each unit of a map by the terms that weigh heavily, and evenly, in its documents.
 
     As in LabelSOM, a term that is heavy in just one of a unit's documents is a poor name for it.
@@ -82,6 +122,7 @@ def unit_labels(model: Any, documents: Any, n: int = 3) -> "pandas.DataFrame":
         ``unit``, ``row``, ``column``, ``term``, ``word`` and ``weight``, by unit and falling
         weight. The weight is the term's mean in the unit, less its mean in the collection, times
         its evenness: the squared mean over the mean square. Empty documents do not count.
+        ``word`` is the term's commonest written form in the unit.
 
     Examples
     --------
@@ -96,42 +137,23 @@ def unit_labels(model: Any, documents: Any, n: int = 3) -> "pandas.DataFrame":
     return labels_and_units(model, documents, n)[0]
 
 
-def labels_and_units(model: Any, documents: Any, n: int) -> tuple[Any, Array]:
+def labels_and_units(
+    model: BaseEstimator, documents: Documents | Tokens, n: int
+) -> tuple["pandas.DataFrame", Array]:
     """Give the table of unit labels, and each document's unit, or -1 for an empty one."""
     pandas = import_extra("pandas", "notebook")
-    height, width = map_of(model).shape_
-    documents, X = _vectors(model, documents, n)
-    filled = np.diff(X.indptr) > 0  # empty documents land on unit 0, but say nothing of it
-    every_unit = np.where(filled, units_of(model, X), -1)
-    X, units = X[filled], every_unit[filled]
-    sums = sum_by_group(X, units, height * width).tocoo()
-    squares = sum_by_group(X.power(2), units, height * width)
-    size = np.bincount(units)[sums.row]
-    evenness = sums.data**2 / (size * squares[sums.row, sums.col]) if sums.nnz else 0
-    usual = np.bincount(sums.col, sums.data)[sums.col] / max(len(units), 1) * (size < len(units))
-    rows, columns = _best(model, documents, sums, (sums.data / size - usual) * evenness, n)
-    places = {"unit": rows, "row": rows // width, "column": rows % width}
-    return pandas.DataFrame({**places, **columns}), every_unit
-
-
-def _vectors(model: Any, documents: Any, n: int) -> tuple[Any, Matrix]:
     check_integer("n", n, 1)
-    documents = list(documents) if isinstance(documents, Iterator) else documents
-    X = sparse.csr_array(vectors_of(model, documents), dtype=np.float64)
-    check_some_documents(X.shape[0])
-    return documents, X
-
-
-def _best(
-    model: Any, documents: Any, entries: Any, weights: Array, n: int
-) -> tuple[Array, dict[str, Array]]:
-    """Choose each row's `n` heaviest entries. Gives their rows, and the table's columns."""
-    order = np.lexsort((entries.col, -weights, entries.row))
-    order = order[weights[order] > 0]
-    rows = entries.row[order].astype(np.int64)
-    best = np.arange(len(rows)) - rows.searchsorted(rows) < n
-    used, place = np.unique(entries.col[order[best]], return_inverse=True)
-    terms = kept_terms(model).take(used)
-    words = Reading(model, documents).words(terms)
-    columns = {"term": terms.toarray()[place], "word": words[place], "weight": weights[order[best]]}
-    return rows[best], columns
+    som = map_of(model)
+    height, width = som.shape_
+    flow = trace(list(steps_of(model))[:-1], documents)
+    parts, X, units = flow.text_parts(), flow.matrix(), units_of(som, flow)
+    members = _one_group_each(units, height * width)
+    weights, squares = sparse.coo_array(members @ X), members @ X.power(2)
+    sums, size, n_placed = weights.data, members.sum(axis=1)[weights.row], members.nnz
+    squares.sort_indices()  # for looking up
+    evenness = sums**2 / (size * squares[weights.row, weights.col]) if weights.nnz else 0
+    usual = np.bincount(weights.col, sums)[weights.col] / max(n_placed, 1) * (size < n_placed)
+    weights.data = (sums / size - usual) * evenness
+    groups, columns = best_terms(parts, members, weights, n)
+    places = {"unit": groups, "row": groups // width, "column": groups % width}
+    return pandas.DataFrame({**places, **columns}), units

@@ -1,23 +1,26 @@
 """Rating a clustering of text without labels."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import cast
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
-from .._models import analyse, apply_steps, steps_of, tokenizer_input
-from .._utils.types import Array, Matrix
+from .._models import Flow, Reading, steps_of, trace
+from .._utils.types import Array, Documents, Matrix, Tokens
 from ..data.corpus import TokenizedCorpus, positions
 from ..data.matrices import sum_by_group
-from ..vectorizer import SomlibVectorizer
+from ..steps.normalize import UnitNormalizer
+from ..steps.weight import SomlibTfidf
+from ..text._analyzer import Analyzer
+from ..text._stemmers import choose_algorithm
 
 WORST = -1.0
 _BLOCK = 1 << 22
 
 
-def cluster_scorer(estimator: Any, X: Any, y: Any = None) -> float:
+def cluster_scorer(estimator: BaseEstimator, X: Documents | Tokens, y: object = None) -> float:
     """Rate a text pipeline that ends in a clusterer. Pass it as ``scoring=``.
 
     The score is the mean cosine silhouette in one fixed space: all single stems of the scored
@@ -37,7 +40,9 @@ def cluster_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     -------
     float
         From -1 to 1, and higher is better. A document labelled as noise scores -1, one that is
-        alone in its cluster 0, and a result with fewer than two clusters -1 as a whole.
+        alone in its cluster 0, and a result with fewer than two clusters -1 as a whole. The
+        documents that pruning left empty, and so in no cluster, are rated as one more cluster.
+        Those that have no word at all do not count.
 
     Examples
     --------
@@ -57,36 +62,80 @@ def cluster_scorer(estimator: Any, X: Any, y: Any = None) -> float:
             f"cluster_scorer rates a Pipeline that ends in a clusterer, not in {clusterer!r}."
         )
     if hasattr(clusterer, "predict"):
-        labels = clusterer.predict(apply_steps(steps, X))
+        flow = trace(steps, X, spell=False)
+        features = cast(Array, flow.output())
+        labels = np.asarray(clusterer.predict(features))
+        emptied = (labels < 0) & (np.asarray(abs(features).sum(axis=1)).ravel() == 0)
     else:
-        labels = clone(clusterer).fit_predict(_own_features(steps, clusterer, X))
-    labels = np.asarray(labels)
-    tokens = _all_stems(estimator, X)
-    if len(np.unique(labels[labels >= 0])) < 2 or not len(tokens.ids):
+        flow, labels = _cluster_anew(steps, clusterer, X)
+        emptied = np.zeros(len(labels), bool)
+    fields = [stems for stems in map(_all_stems, _one_per_text(flow, X)) if len(stems.ids)]
+    has_words = np.any([np.diff(stems.offsets) > 0 for stems in fields], axis=0)
+    if not fields or len(np.unique(labels[has_words & (labels >= 0)])) < 2:
         return WORST
-    return mean_silhouette(SomlibVectorizer(min_df=1, max_df=1.0).fit_transform(tokens), labels)
+    # As noise, a few emptied documents would outweigh all else, since silhouettes of text are
+    # small. Left out, they would reward pruning for dropping the hard ones.
+    labels = np.where(emptied, labels.max() + 1, labels)
+    return mean_silhouette(_space([stems[has_words] for stems in fields]), labels[has_words])
 
 
-def _all_stems(estimator: Any, X: Any) -> TokenizedCorpus:
-    """Give the single stems, none dropped, as far as tokens still hold them."""
-    source = tokenizer_input(estimator, X)
-    tokens = analyse(*source, ngram_range=(1, 1), stop_words=None, min_length=1)
-    low, high = tokens.settings["ngram_range"] if tokens.settings else (1, 1)
-    if low == 1 < high:
-        single = [i for i, term in enumerate(tokens.table.tolist()) if " " not in term]
-        chosen = np.array(single, np.int64)
-        tokens = tokens.remap(positions(chosen, len(tokens.table)), tokens.table.take(chosen))
-    return tokens.from_ids(tokens.ids, tokens.offsets, tokens.table)  # to suit any vectorizer
-
-
-def _own_features(steps: list[Any], clusterer: Any, X: Any) -> Any:
-    """Give the features on which the clusterer can cluster `X` by itself."""
-    if "precomputed" in str(getattr(clusterer, "affinity", "")) + str(
-        getattr(clusterer, "metric", "")
-    ):
+def _cluster_anew(
+    steps: list[BaseEstimator], clusterer: BaseEstimator, X: Documents | Tokens
+) -> tuple[Flow, Array]:
+    """Have a copy of the clusterer cluster `X` by itself."""
+    if any("precomputed" in str(getattr(clusterer, name, "")) for name in ("affinity", "metric")):
         # The last step gives distances to the rows that it was fitted on, which must be these.
-        return clone(steps[-1]).fit_transform(apply_steps(steps[:-1], X))
-    return apply_steps(steps, X)
+        flow = trace(steps[:-1], X, spell=False)
+        features = clone(steps[-1]).fit_transform(flow.output())
+    else:
+        flow = trace(steps, X, spell=False)
+        features = flow.output()
+    return flow, np.asarray(clone(clusterer).fit_predict(features))
+
+
+def _one_per_text(flow: Flow, X: Documents | Tokens) -> list[Reading]:
+    """Give one reading of each text field, and where there is a choice, one of words."""
+    chosen: list[Reading] = []
+    readings = flow.readings or (Reading(None, X, spell=False),)
+    for reading in sorted(readings, key=lambda r: not r.settings or r.settings.analyzer != "word"):
+        if reading.texts is None or all(reading.texts != other.texts for other in chosen):
+            chosen.append(reading)
+    return chosen
+
+
+def _all_stems(reading: Reading) -> TokenizedCorpus:
+    """Give the single stems, none dropped, as far as tokens still hold them."""
+    own = reading.settings
+    if reading.texts is None:
+        return _single(reading.tokens)
+    if own is None:
+        return Reading(None, reading.texts, spell=False).tokens
+    settings = own._replace(ngram_range=(1, 1), stop_words=None, min_length=1, numbers=True)
+    if own.analyzer in ("char", "char_wb"):
+        stemmer = choose_algorithm("auto", own.language)
+        settings = settings._replace(analyzer="word", stemmer=stemmer)
+    if settings == own:
+        return reading.tokens
+    analyzer = Analyzer(settings._replace(preprocessor=()))
+    return analyzer.analyse(analyzer.read(reading.texts), reading.tokens.origin.n_jobs).tokens
+
+
+def _single(tokens: TokenizedCorpus) -> TokenizedCorpus:
+    """Drop the n-grams of words, if the words are there too."""
+    settings = tokens.origin.settings or {}
+    low, high = settings.get("ngram_range", (1, 1))
+    if not (low == 1 < high and settings.get("analyzer", "word") == "word"):
+        return tokens
+    single = [i for i, term in enumerate(tokens.table.tolist()) if " " not in term]
+    chosen = np.array(single, np.int64)
+    return tokens.remap(positions(chosen, len(tokens.table)), tokens.table.take(chosen))
+
+
+def _space(fields: list[TokenizedCorpus]) -> Matrix:
+    """Give unit vectors of tf x idf over the stems of all fields."""
+    counts = [stems.count_matrix(stems.tally().seen().table) for stems in fields]
+    weights = SomlibTfidf().fit_transform(sparse.hstack(counts, format="csr"))
+    return UnitNormalizer().transform(weights)
 
 
 def mean_silhouette(X: Matrix, labels: Array) -> float:
