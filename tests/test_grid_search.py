@@ -6,13 +6,19 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import HashingVectorizer, TfidfVectorizer
 from sklearn.metrics import silhouette_samples, silhouette_score
 from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV, RandomizedSearchCV
 from sklearn.naive_bayes import ComplementNB
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline, make_union
 
-from sk_somtext import SomlibVectorizer, SparseNeighbors, StemmingTokenizer, UnitNormalizer
+from sk_somtext import (
+    DocumentMap,
+    SomlibVectorizer,
+    SparseNeighbors,
+    StemmingTokenizer,
+    UnitNormalizer,
+)
 from sk_somtext.metrics import cluster_scorer, cosine_distances
 from sk_somtext.metrics.scorer import mean_silhouette
 
@@ -108,3 +114,20 @@ def test_the_space_ignores_what_the_tokenizer_drops_or_adds(texts):
     assert score(TfidfVectorizer()) == expected
     bigrams = StemmingTokenizer(ngram_range=(1, 2)).transform(texts)
     assert score(SomlibVectorizer(ngram_range=(1, 2)), bigrams) == expected
+    characters = SomlibVectorizer(analyzer="char", max_df=1.0, idf=None)
+    assert score(characters) == expected
+    assert score(make_union(characters, SomlibVectorizer(numbers=False))) == expected
+    assert score(HashingVectorizer(n_features=64)) == expected
+
+
+@may_empty
+def test_emptied_documents_are_one_more_cluster_and_blank_ones_do_not_count():
+    documents = ["owls hunt", "owls sleep", "stocks rise", "stocks fall", "rain", "cold snow"]
+    model = make_pipeline(SomlibVectorizer(min_df=2), DocumentMap((1, 2))).fit(documents)
+    assert model.predict(documents)[-2:].tolist() == [-1, -1]
+    space = SomlibVectorizer(min_df=1, max_df=1.0).fit_transform(documents)
+    expected = pytest.approx(silhouette_score(space, [0, 0, 1, 1, 2, 2], metric="cosine"))
+    assert cluster_scorer(model, documents) == expected
+    assert cluster_scorer(model, iter(["", *documents, None, "?"])) == expected
+    assert cluster_scorer(model, ["owls", "owls hunt", "rain", "snow"]) == -1
+    assert cluster_scorer(model, ["", ""]) == -1

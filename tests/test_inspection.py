@@ -1,3 +1,4 @@
+import io
 import sys
 
 import numpy as np
@@ -7,9 +8,14 @@ from helpers import five_steps, may_empty, token_lists
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.cluster import KMeans
-from sklearn.decomposition import TruncatedSVD
+from sklearn.compose import ColumnTransformer
+from sklearn.decomposition import NMF, TruncatedSVD
 from sklearn.exceptions import NotFittedError
-from sklearn.pipeline import make_pipeline
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_selection import SelectKBest, chi2
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import FeatureUnion, make_pipeline, make_union
+from sklearn.preprocessing import MaxAbsScaler
 
 from sk_somtext import (
     DFPruner,
@@ -18,7 +24,9 @@ from sk_somtext import (
     StemmingTokenizer,
     TemplateVectorizer,
 )
-from sk_somtext.inspection import pruning_table, term_report, top_terms, unit_labels
+from sk_somtext.inspection import pruning_table, term_report, top_terms, unit_documents, unit_labels
+from sk_somtext.inspection._words import Reading
+from sk_somtext.text import strip_html
 
 DOCUMENTS = [
     "The economy. Babies",
@@ -39,6 +47,9 @@ OPTIONS = {"min_df": 2, "max_features": 2}
         make_pipeline(SomlibVectorizer(min_df=1, max_df=1.0, idf=None), DFPruner(**OPTIONS)),
         make_pipeline(StemmingTokenizer(), DFPruner(**OPTIONS), TemplateVectorizer()),
         make_pipeline(StemmingTokenizer(), TemplateVectorizer(), DFPruner(**OPTIONS)),
+        SomlibVectorizer(**OPTIONS, feature_names="words"),
+        make_union(SomlibVectorizer(**OPTIONS)),
+        make_pipeline(make_union(SomlibVectorizer(min_df=1)), MaxAbsScaler(), DFPruner(**OPTIONS)),
     ],
 )
 def test_term_report(model):
@@ -156,3 +167,188 @@ def test_a_pipeline_takes_only_tokens_like_its_own(texts, labels):
     assert top_terms(model, lists, labels).term.equals(top_terms(model, texts, labels).term)
     with pytest.raises(ValueError, match="made with stemmer=None"):
         top_terms(model, StemmingTokenizer(stemmer=None).transform(texts), labels)
+
+
+@pytest.mark.parametrize(("size", "low"), [(9, 1), (3, 2), (2, 3)])
+def test_reports_follow_auto(monkeypatch, size, low):
+    monkeypatch.setattr("sk_somtext.steps._selection.TEMPLATE_SIZE", size)
+    documents = [*DOCUMENTS[:4], "the baby"]
+    model = SomlibVectorizer().fit(documents)
+    assert model.min_df_ == low
+    report = term_report(model, documents)
+    assert (report.status == "too_rare").tolist() == (report.df < low).tolist()
+    assert term_report(model, ["fox", "fox", "bee"]).status[0] == ("too_rare", "unseen")[low < 3]
+    table = pruning_table(documents, ["auto", low])
+    assert table.min_df.tolist() == ["auto", low]
+    assert table.n_terms.tolist() == [len(model.vocabulary_)] * 2
+    assert pruning_table(documents).iloc[0].tolist() == table.iloc[0].tolist()
+    with pytest.raises(ValueError, match="min_df must be 'auto', a number"):
+        pruning_table(documents, "automatic")
+
+
+@may_empty
+def test_keep_given_as_words():
+    model = SomlibVectorizer(min_df=3, max_features=1, keep=["Owls"]).fit(DOCUMENTS)
+    status = term_report(model, DOCUMENTS).set_index("term").status
+    assert status[["economi", "babi", "owl"]].tolist() == ["kept", "over_limit", "kept"]
+
+
+def test_a_selector_after_the_vectorizer(texts, labels):
+    model = make_pipeline(SomlibVectorizer(min_df=3), SelectKBest(chi2, k=50)).fit(texts, labels)
+    kept, before = set(model.get_feature_names_out()), set(model[0].vocabulary_)
+    report = term_report(model, texts)
+    assert set(report.term[report.status == "kept"]) == kept
+    assert set(report.term[report.status == "unselected"]) == before - kept
+    table = top_terms(model, texts, labels, 1000)
+    whole = top_terms(model[0], texts, labels, 1000)
+    pd.testing.assert_frame_equal(table, whole[whole.term.isin(kept)].reset_index(drop=True))
+    frozen = make_pipeline(FrozenEstimator(model), KMeans(2)).fit(texts)
+    pd.testing.assert_frame_equal(term_report(frozen, texts), report)
+
+
+@may_empty
+def test_count_vectorizer(tmp_path):
+    paths = [tmp_path / f"{i}.txt" for i in range(len(DOCUMENTS))]
+    for path, text in zip(paths, DOCUMENTS, strict=True):
+        path.write_text(text)
+    for model, X in [
+        (make_pipeline(CountVectorizer(), DFPruner(**OPTIONS)), DOCUMENTS),
+        (CountVectorizer(input="filename", max_df=0.9, **OPTIONS), paths),
+    ]:
+        report = term_report(model.fit(X), iter(X)).set_index("term")
+        assert report.df.to_dict() == {
+            "the": 5, "economy": 3, "babies": 2, "owl": 2, "baby": 1, "economies": 1
+        }  # fmt: skip
+        assert sorted(report.index[report.status == "kept"]) == list(model.get_feature_names_out())
+        assert sorted(report.status[2:4]) == ["kept", "over_limit"]
+        assert report.status[["the", "baby"]].tolist() == ["too_common", "too_rare"]
+        assert top_terms(model, iter(X), [0, 1, 0, 0, 1]).word[0] == "economy"
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        SomlibVectorizer(analyzer="char", ngram_range=(2, 2)),
+        SomlibVectorizer(analyzer="char_wb", ngram_range=(3, 3)),
+        SomlibVectorizer(analyzer=str.split),
+        five_steps(stemmer=None),
+    ],
+)
+def test_each_branch_is_reported_as_if_alone(texts, labels, second):
+    texts, labels = [text[:300] for text in texts[::3]], labels[::3]
+    frame = pd.DataFrame({"n": 1.0, "a": texts, "b": texts[::-1]})
+    union = FeatureUnion([("a", SomlibVectorizer()), ("b", second)])
+    columns = ColumnTransformer(
+        [("n", "passthrough", ["n"]), ("a", SomlibVectorizer(), "a"), ("b", second, "b")]
+    )
+    for model, X, own in [(union, texts, texts), (columns, frame, frame.b)]:
+        model.fit(X), second.fit(own)
+        for table in (term_report, lambda m, X: top_terms(m, X, labels, 10**6)):
+            whole = table(model, iter(X) if X is texts else X)
+            assert set(whole.source) == {"a", "b"}
+            part = whole[whole.source == "b"].drop(columns="source").reset_index(drop=True)
+            pd.testing.assert_frame_equal(part, table(second, own))
+        placed = make_pipeline(model, TruncatedSVD(5), DocumentMap((2, 2))).fit(X)
+        assert set(unit_labels(placed, X).unit) == set(placed[-1].labels_)
+
+
+def test_documents_are_read_and_tokenised_once():
+    class Pipe(io.StringIO):
+        def seekable(self):
+            return False
+
+    seen = []
+
+    def split(text):
+        seen.append(text)
+        return text.split()
+
+    words = SomlibVectorizer(tokenizer=split, max_df=1.0, idf=None)
+    both = make_union(words, SomlibVectorizer(analyzer="char", max_df=1.0, idf=None))
+    for first in (words, both):
+        model = make_pipeline(first, DocumentMap((1, 2))).fit(DOCUMENTS)
+        for table in (term_report, unit_labels, unit_documents):
+            expected = table(model, DOCUMENTS)
+            seen.clear()
+            pd.testing.assert_frame_equal(table(model, map(Pipe, DOCUMENTS)), expected)
+            assert len(seen) == len(DOCUMENTS)
+
+
+def test_a_reading():
+    model = make_union(five_steps(preprocessor=strip_html))
+    reading = Reading(model, iter([b"<b>Babies</b>", None]))
+    assert [text.strip() for text in reading.texts] == ["Babies", ""]
+    assert (list(reading.tokens), list(reading.written)) == ([["babi"], []], [["babies"], []])
+    again = Reading(model, reading.tokens)
+    assert (again.texts, again.written) == (None, reading.tokens)
+
+
+def test_a_group_is_named_by_its_own_spelling():
+    documents = ["car engine"] * 2 + ["engineering " + word for word in ("a", "b b b b", "c c c")]
+    model = make_pipeline(SomlibVectorizer(max_df=1.0, idf="smooth"), DocumentMap((1, 1)))
+    table = top_terms(model.fit(documents), documents, ["cars"] * 2 + ["other"] * 3)
+    assert table[table.label == "cars"].word.tolist() == ["car", "engine"]
+    assert unit_labels(model, documents, 1).word[0] == "engineering"
+    assert unit_labels(model, documents[:3], 1).word[0] == "engine"
+
+
+def test_top_terms_of_topics(texts, labels):
+    model = make_pipeline(SomlibVectorizer(), NMF(3, init="nndsvd", tol=0.1))
+    topics, X = model.fit_transform(texts), model[0].transform(texts).toarray()
+    table = top_terms(model, texts, topics, 5)
+    assert table.label.tolist() == np.repeat([0, 1, 2], 5).tolist()
+    for topic, rows in table.groupby("label"):
+        own, rest = topics[:, topic], topics.sum(axis=1) - topics[:, topic]
+        weights = np.average(X, 0, own) - np.average(X, 0, rest)
+        np.testing.assert_allclose(rows.weight, np.sort(weights)[:-6:-1])
+    expected = top_terms(model, texts, labels)
+    for same in (pd.get_dummies(labels), labels[:, None]):
+        pd.testing.assert_frame_equal(top_terms(model, texts, same), expected)
+    with pytest.raises(ValueError, match="must be at least 0"):
+        top_terms(model, texts, -topics)
+
+
+@pytest.mark.parametrize(
+    ("language", "documents", "expected"),
+    [
+        ("zh", ["足球", "足球，篮球", "足球，猫", "股票"], ["足球", "猫"]),
+        ("ja", ["東京", "東京、京都", "東京、犬", "大阪"], ["東京", "犬"]),
+        ("ko", ["축구", "축구 농구", "축구 공", "주식"], ["축구", "공"]),
+    ],
+)
+def test_labels_prefer_pairs_and_repeat_no_letter(language, documents, expected):
+    model = SomlibVectorizer(language, idf=None).fit(documents)
+    assert top_terms(model, documents, [0, 0, 0, 1]).word.tolist() == [*expected, documents[-1]]
+    assert top_terms(model, documents, [0, 0, 0, 1], 1).word[0] == expected[0]
+
+
+def test_the_words_of_a_segmenter_may_share_letters():
+    documents = ["足球", "足球 篮球", "股票"]
+    model = SomlibVectorizer("zh", tokenizer=str.split).fit(documents)
+    assert top_terms(model, documents, [0, 0, 1]).word.tolist() == ["足球", "篮球", "股票"]
+
+
+@may_empty
+@pytest.mark.parametrize("between", ["passthrough", TruncatedSVD(8, random_state=0)])
+def test_unit_documents(texts, between, monkeypatch):
+    monkeypatch.setattr("sk_somtext.inspection.units._BLOCK", 50)
+    monkeypatch.setattr("sk_somtext._utils.threads.MIN_BLOCK", 8)
+    documents = ["", *texts, texts[0], "zzzz"]
+    model = make_pipeline(SomlibVectorizer(norm=None), between, DocumentMap((2, 3))).fit(texts)
+    units, similarities = model.predict(documents), 1 - model.transform(documents).min(axis=1)
+    expected = [
+        [*divmod(unit, 3), document, similarities[document]]
+        for unit in range(6)
+        for document in sorted((units == unit).nonzero()[0], key=lambda d: -similarities[d])[:4]
+    ]
+    table = unit_documents(model, iter(documents), n=4)
+    assert list(table) == ["row", "column", "document", "similarity"]
+    np.testing.assert_allclose(table, expected)
+    pd.testing.assert_frame_equal(
+        unit_documents(model[-1], model[:-1].transform(documents), 4), table
+    )
+    assert sorted(unit_documents(model, documents, 10**6).document) == list(
+        range(1, len(texts) + 2)
+    )
+    assert unit_documents(model, [""]).empty
+    assert unit_labels(model, [""]).empty

@@ -1,6 +1,6 @@
 """Making sense of a user's model, by what its steps can do and not by their classes."""
 
-from .flow import Flow, Part, trace, vectors_of
+from .flow import Flow, Part, as_rows, trace, vectors_of
 from .reading import Reading, tokenizer_input
 from .steps import Input, Map, apply_steps, map_of, steps_of
 
@@ -11,6 +11,7 @@ __all__ = [
     "Part",
     "Reading",
     "apply_steps",
+    "as_rows",
     "map_of",
     "steps_of",
     "tokenizer_input",

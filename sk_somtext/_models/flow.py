@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from .._utils.checks import WrongKindError, check_some_documents
-from .._utils.types import Array, MatrixLike
+from .._utils.types import Array, Matrix, MatrixLike
 from ..data.corpus import positions
 from ..data.strings import StringTable
 from ..steps._selection import Pruning, Selection
@@ -90,7 +90,7 @@ class Flow:
 def as_rows(X: Input) -> sparse.csr_array:
     """Give a step's output, be it sparse, dense or a frame, as a sparse matrix of doubles."""
     given = X if sparse.issparse(X) else np.asarray(X, np.float64)
-    return sparse.csr_array(cast(Array, given), dtype=np.float64)
+    return sparse.csr_array(cast(Matrix, given)).astype(np.float64, copy=False)
 
 
 def trace(steps: Iterable[BaseEstimator], documents: Input, *, spell: bool = True) -> Flow:
@@ -110,7 +110,7 @@ def _follow(flow: Flow, steps: Iterable[BaseEstimator]) -> Flow:
         if flow.mixer is not None:
             flow = replace(flow, output=_after(flow, step))
         elif (branches := branches_of(step)) and (flow.readings or reads(step)):
-            flow = _side_by_side(flow, branches)
+            flow = _side_by_side(flow, branches, dense=not getattr(step, "sparse_output_", True))
         elif flow.vectors is not None:
             flow = _on_columns(flow, step)
         elif flow.readings:
@@ -166,7 +166,9 @@ def _rules_of(step: object) -> tuple[Selection, ...]:
         limit = getattr(step, "max_features", None)
         return (Selection(pruner.min_df, pruner.max_df, limit, "frequency"),)
     rule = Selection.of(pruner)
-    return (replace(rule, min_df=getattr(step, "min_df_")) if rule.min_df == "auto" else rule,)  # noqa: B009
+    if rule.min_df == "auto":
+        rule = replace(rule, min_df=getattr(step, "min_df_", "auto"))
+    return (rule,)
 
 
 def _on_columns(flow: Flow, step: BaseEstimator) -> Flow:
@@ -197,11 +199,11 @@ def _columns_kept(
         return chosen if (chosen >= 0).all() and len(set(names)) == len(names) else None
     # A function, such as a logarithm or one that makes the matrix dense, shows only by its result.
     old, new = as_rows(before()), as_rows(after())
-    same = old.shape == new.shape and not ((old != 0) != (new != 0)).nnz
+    same = old.shape == new.shape and not (abs(old.sign()) - abs(new.sign())).count_nonzero()
     return np.arange(width) if same else None
 
 
-def _side_by_side(flow: Flow, branches: list[Branch]) -> Flow:
+def _side_by_side(flow: Flow, branches: list[Branch], *, dense: bool) -> Flow:
     if flow.vectors is None and isinstance(documents := flow.output(), Iterator):
         listed = list(documents)
         flow = replace(flow, output=lambda: listed)
@@ -214,8 +216,10 @@ def _side_by_side(flow: Flow, branches: list[Branch]) -> Flow:
             parts.append(replace(part, columns=part.columns + start, name=name))
     weights = [branch.weight for branch in branches]
     mixer = next((end.mixer for end in ends if end.mixer is not None), None)
-    vectors = _joined([end.vectors for end in ends], weights)
-    output = vectors if mixer is None else _joined([end.output for end in ends], weights)
+    vectors = _joined([end.vectors for end in ends], weights, dense=dense)
+    output = (
+        vectors if mixer is None else _joined([end.output for end in ends], weights, dense=dense)
+    )
     readings = tuple(dict.fromkeys(reading for end in ends for reading in end.readings))
     return replace(
         flow, output=output, vectors=vectors, parts=tuple(parts), mixer=mixer, readings=readings
@@ -240,19 +244,25 @@ def _along(flow: Flow, branch: Branch) -> Flow:
 
 def _names_of(branch: Branch, output: Input) -> list[str]:
     """Name the columns of a branch that are no terms."""
-    width, names = np.shape(cast(Array, output))[1], getattr(output, "columns", ())
-    if branch.steps and hasattr(last := branch.steps[-1], "get_feature_names_out"):
-        names = last.get_feature_names_out()
+    names = None
+    for step in branch.steps:
+        names = (
+            step.get_feature_names_out(names) if hasattr(step, "get_feature_names_out") else None
+        )
+    names = getattr(output, "columns", ()) if names is None else names
+    width = np.shape(cast(Array, output))[1]
     return list(map(str, names)) if len(names) == width else [f"x{i}" for i in range(width)]
 
 
-def _joined(blocks: list[Callable[[], Input] | None], weights: list[float]) -> Callable[[], Input]:
+def _joined(
+    blocks: list[Callable[[], Input] | None], weights: list[float], *, dense: bool
+) -> Callable[[], Input]:
     def join() -> MatrixLike:
         made = [(block(), weight) for block, weight in zip(blocks, weights, strict=True) if block]
-        parts = [X if sparse.issparse(X) else np.asarray(X) for X, _ in made]
-        scaled = [cast(Array, X) * weight for X, (_, weight) in zip(parts, made, strict=True)]
-        if any(map(sparse.issparse, scaled)):
-            return sparse.hstack(list(map(sparse.csr_matrix, scaled)), format="csr")
-        return np.hstack(scaled)
+        joined = sparse.hstack([as_rows(X) * weight for X, weight in made], format="csr")
+        if all(getattr(X, "dtype", None) == np.float32 for X, _ in made):
+            joined = joined.astype(np.float32)  # some later steps take only the type of their fit
+        is_sparse = not dense and any(sparse.issparse(X) for X, _ in made)
+        return sparse.csr_matrix(joined) if is_sparse else joined.toarray()
 
     return _Later(join)

@@ -84,6 +84,7 @@ class Branch(NamedTuple):
 
 def branches_of(step: object) -> list[Branch]:
     """Give the branches of a step that has any, in the order of their columns."""
+    listed: list[tuple[str, object, object]]
     if hasattr(step, "transformer_list"):
         listed = [(name, branch, None) for name, branch in step.transformer_list]
     elif hasattr(step, "transformers_") and hasattr(step, "output_indices_"):

@@ -5,8 +5,17 @@ They are worked out from the documents passed in, so that models need store no p
 over such a model.
 """
 
+from .explanation import Explanation, explain
 from .pruning import pruning_table, term_report
 from .terms import top_terms, unit_labels
 from .units import unit_documents
 
-__all__ = ["pruning_table", "term_report", "top_terms", "unit_documents", "unit_labels"]
+__all__ = [
+    "Explanation",
+    "explain",
+    "pruning_table",
+    "term_report",
+    "top_terms",
+    "unit_documents",
+    "unit_labels",
+]

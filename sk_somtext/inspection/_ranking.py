@@ -12,7 +12,7 @@ from ..text._settings import settings_of
 from ._words import words_in_groups
 
 # A letter alone is seldom a word, and has the weight of all the pairs that it stands in.
-_LETTER_SHARE = 1 / 3
+_LETTER_SHARE = 0.2
 
 
 def best_terms(
@@ -77,9 +77,11 @@ def _without_repeats(candidates: Array, n: int) -> list[int]:
     """Take the first `n` that share no letter. A pair takes the place of its own letters."""
     chosen: dict[int, str] = {}
     used: dict[str, int] = {}
+    halves: set[str] = set()  # of the pairs that were passed over, and no better without the rest
     for position, letters in enumerate(candidates):
         rivals = {used[letter] for letter in letters if letter in used}
-        if any(len(chosen[rival]) >= len(letters) for rival in rivals):
+        if letters in halves or any(len(chosen[rival]) >= len(letters) for rival in rivals):
+            halves.update(letters)
             continue
         if len(chosen) - len(rivals) == n:
             break

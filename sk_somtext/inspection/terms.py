@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from .._models import map_of, steps_of, trace
+from .._models import as_rows, map_of, steps_of, trace
 from .._utils.checks import check_integer, import_extra
 from .._utils.types import Array, Documents, MatrixLike, Tokens
 from ..data.matrices import as_csr
@@ -88,7 +88,7 @@ def _members(labels: Iterable[object] | MatrixLike) -> tuple[sparse.csr_array, A
                 "others, pass each document's strongest topic, or weights.clip(0)."
             )
         names = pandas.Index(getattr(labels, "columns", range(shape[1])))
-        return sparse.csr_array(weights.T, dtype=np.float64), names
+        return as_rows(weights.T), names
     column = pandas.Series(np.asarray(labels)[:, 0] if len(shape) == 2 else labels)
     groups, names = pandas.factorize(column, sort=True, use_na_sentinel=False)
     return _one_group_each(groups, len(names)), names

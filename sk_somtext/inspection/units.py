@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._models import Flow, Map, map_of, steps_of, trace
-from .._models.flow import as_rows
+from .._models import Flow, Map, as_rows, map_of, steps_of, trace
 from .._utils.checks import check_integer, import_extra
 from .._utils.threads import row_blocks
 from .._utils.types import Array, Documents, MatrixLike, Tokens

@@ -70,7 +70,7 @@ def cluster_scorer(estimator: BaseEstimator, X: Documents | Tokens, y: object = 
         flow, labels = _cluster_anew(steps, clusterer, X)
         emptied = np.zeros(len(labels), bool)
     fields = [stems for stems in map(_all_stems, _one_per_text(flow, X)) if len(stems.ids)]
-    has_words = np.any([np.diff(stems.offsets) > 0 for stems in fields], axis=0)
+    has_words = np.asarray(sum(np.diff(stems.offsets) for stems in fields)) > 0
     if not fields or len(np.unique(labels[has_words & (labels >= 0)])) < 2:
         return WORST
     # As noise, a few emptied documents would outweigh all else, since silhouettes of text are
