@@ -211,6 +211,8 @@ def test_other_errors():
         explain(model, TEXT)
     with pytest.raises(TypeError, match="After TruncatedSVD"):
         explain(model.fit(DOCUMENTS, TWO), TEXT)
+    with pytest.raises(TypeError, match=r"got a list\. Pass the text itself"):
+        explain(model[:-1], [TEXT])
     with pytest.raises(ValueError, match="ends in no classifier"):
         explain(model[:-1], TEXT, "birds")
     with pytest.raises(ValueError, match=r"one of \['birds', 'other'\]; got 'owls'"):

@@ -20,7 +20,7 @@ from sk_somtext import (
     UnitNormalizer,
 )
 from sk_somtext.metrics import cluster_scorer, cosine_distances
-from sk_somtext.metrics.scorer import mean_silhouette
+from sk_somtext.metrics.scorer import silhouettes
 
 GRID = {"dfpruner__min_df": [1, 5], "dfpruner__max_df": [0.3, 1.0]}
 SEARCHES = {
@@ -65,10 +65,9 @@ def test_the_silhouette_is_scikit_learns_and_noise_costs(X, labels):
     inside = labels >= 0
     assume(1 < len(set(labels[inside])) < inside.sum())
     each = silhouette_samples(cosine_distances(X[inside]), labels[inside], metric="precomputed")
-    expected = (each.sum() - (~inside).sum()) / 9
-    assert mean_silhouette(UnitNormalizer().transform(X), labels) == pytest.approx(
-        expected, abs=1e-9
-    )
+    scores = silhouettes(UnitNormalizer().transform(X), labels)
+    np.testing.assert_allclose(scores[inside], each, atol=1e-9)
+    assert (scores[~inside] == -1).all()
 
 
 @may_empty
@@ -121,12 +120,16 @@ def test_the_space_ignores_what_the_tokenizer_drops_or_adds(texts):
 
 
 @may_empty
-def test_emptied_documents_are_one_more_cluster_and_blank_ones_do_not_count():
+def test_emptied_documents_score_as_the_worst_and_blank_ones_do_not_count():
     documents = ["owls hunt", "owls sleep", "stocks rise", "stocks fall", "rain", "cold snow"]
     model = make_pipeline(SomlibVectorizer(min_df=2), DocumentMap((1, 2))).fit(documents)
-    assert model.predict(documents)[-2:].tolist() == [-1, -1]
+    documents.insert(0, "owls owls rise fall rise fall")
+    units = model.predict(documents)
+    assert units[-2:].tolist() == [-1, -1]
     space = SomlibVectorizer(min_df=1, max_df=1.0).fit_transform(documents)
-    expected = pytest.approx(silhouette_score(space, [0, 0, 1, 1, 2, 2], metric="cosine"))
+    each = silhouette_samples(space[:-2], units[:-2], metric="cosine")
+    assert each.min() < 0
+    expected = pytest.approx((each.sum() + 2 * each.min()) / 7)
     assert cluster_scorer(model, documents) == expected
     assert cluster_scorer(model, iter(["", *documents, None, "?"])) == expected
     assert cluster_scorer(model, ["owls", "owls hunt", "rain", "snow"]) == -1

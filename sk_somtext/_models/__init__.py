@@ -1,6 +1,6 @@
 """Making sense of a user's model, by what its steps can do and not by their classes."""
 
-from .flow import Flow, Part, as_rows, trace, vectors_of
+from .flow import Flow, Part, as_rows, trace
 from .reading import Reading, tokenizer_input
 from .steps import Input, Map, apply_steps, map_of, steps_of
 
@@ -16,5 +16,4 @@ __all__ = [
     "steps_of",
     "tokenizer_input",
     "trace",
-    "vectors_of",
 ]

@@ -15,7 +15,7 @@ from ..data.strings import StringTable
 from ..steps._selection import Pruning, Selection
 from ..steps.tokenize import StemmingTokenizer
 from .reading import Reading, Shelf
-from .steps import Branch, Input, apply_steps, branches_of, own_terms, reads, steps_of
+from .steps import Branch, Input, apply_steps, branches_of, own_terms, reads
 
 T = TypeVar("T")
 
@@ -96,13 +96,6 @@ def as_rows(X: Input) -> sparse.csr_array:
 def trace(steps: Iterable[BaseEstimator], documents: Input, *, spell: bool = True) -> Flow:
     """Lead documents through the steps. Nothing is tokenised or transformed until it is needed."""
     return _follow(Flow(lambda: documents, spell=spell), steps)
-
-
-def vectors_of(model: object, documents: Input) -> sparse.csr_array:
-    """Give the documents' vectors, at the last step whose columns are terms."""
-    flow = trace(steps_of(model), documents, spell=False)
-    flow.text_parts()
-    return flow.matrix()
 
 
 def _follow(flow: Flow, steps: Iterable[BaseEstimator]) -> Flow:

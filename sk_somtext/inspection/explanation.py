@@ -10,6 +10,7 @@ from .._models import Flow, Input, steps_of, trace
 from .._utils.checks import WrongKindError, import_extra
 from .._utils.types import Array, Document, Table
 from ..data.corpus import TokenizedCorpus
+from ..steps.text_estimator import TextEstimator
 from . import _html
 from ._linear import Decision, decision_of
 from ._shading import Located, locate, shade
@@ -105,6 +106,8 @@ def explain(
     steps, last = _split(list(steps_of(model)))
     flow = trace(steps, _collection_of(document, steps))
     flow.text_parts()
+    if isinstance(document, list | tuple) and _wants_text(flow, steps[0]):
+        raise WrongKindError("explain takes one document, and got a list. Pass the text itself.")
     weights, decision = _weights(flow, last, label)
 
     frames = []
@@ -157,6 +160,12 @@ def _collection_of(document: object, steps: list[BaseEstimator]) -> Input:
             "This model takes a frame, so pass one of its rows, as in frame.iloc[[0]], or a dict."
         )
     return cast(Input, [document])
+
+
+def _wants_text(flow: Flow, first: BaseEstimator) -> bool:
+    """Tell whether a model that starts with a tokenizer has taken its input for tokens."""
+    reading = flow.readings[0]
+    return reading.texts is None and reading.settings is None and isinstance(first, TextEstimator)
 
 
 def _weights(

@@ -40,9 +40,9 @@ def cluster_scorer(estimator: BaseEstimator, X: Documents | Tokens, y: object = 
     -------
     float
         From -1 to 1, and higher is better. A document labelled as noise scores -1, one that is
-        alone in its cluster 0, and a result with fewer than two clusters -1 as a whole. The
-        documents that pruning left empty, and so in no cluster, are rated as one more cluster.
-        Those that have no word at all do not count.
+        alone in its cluster 0, and a result with fewer than two clusters -1 as a whole. One
+        that pruning left empty, and so in no cluster, scores as the worst that is in one, and at
+        most 0. One that has no word at all does not count.
 
     Examples
     --------
@@ -73,10 +73,12 @@ def cluster_scorer(estimator: BaseEstimator, X: Documents | Tokens, y: object = 
     has_words = np.asarray(sum(np.diff(stems.offsets) for stems in fields)) > 0
     if not fields or len(np.unique(labels[has_words & (labels >= 0)])) < 2:
         return WORST
+    labels, emptied = labels[has_words], emptied[has_words]
+    scores = silhouettes(_space([stems[has_words] for stems in fields]), labels)
     # As noise, a few emptied documents would outweigh all else, since silhouettes of text are
     # small. Left out, they would reward pruning for dropping the hard ones.
-    labels = np.where(emptied, labels.max() + 1, labels)
-    return mean_silhouette(_space([stems[has_words] for stems in fields]), labels[has_words])
+    scores[emptied] = scores[labels >= 0].min(initial=0)
+    return float(scores.mean())
 
 
 def _cluster_anew(
@@ -138,16 +140,15 @@ def _space(fields: list[TokenizedCorpus]) -> Matrix:
     return UnitNormalizer().transform(weights)
 
 
-def mean_silhouette(X: Matrix, labels: Array) -> float:
-    """Give the cosine silhouette of unit or empty rows, where negative labels are noise.
+def silhouettes(X: Matrix, labels: Array) -> Array:
+    """Give the cosine silhouette of each unit or empty row, where negative labels are noise.
 
     The mean distance to a cluster is 1 minus the product with its mean, so no pair is needed.
     """
-    n_documents, clustered = len(labels), (labels >= 0).nonzero()[0]
+    scores, clustered = np.where(labels < 0, WORST, 0), (labels >= 0).nonzero()[0]
     X = sparse.csr_array(X[clustered])
     _, labels, sizes = np.unique(labels[clustered], return_inverse=True, return_counts=True)
     sums = sum_by_group(X, labels, len(sizes)).T.tocsr()
-    total = WORST * (n_documents - len(labels))
     step = _BLOCK // len(sizes) + 1
     for start in range(0, len(labels), step):
         rows, own = X[start : start + step], labels[start : start + step]
@@ -158,5 +159,5 @@ def mean_silhouette(X: Matrix, labels: Array) -> float:
         outside = 1 - (products / sizes).max(axis=1)
         larger = np.maximum(inside, outside)
         rated = (sizes[own] > 1) & (larger > 1e-12)  # below that, both are rounding errors
-        total += np.sum((outside - inside)[rated] / larger[rated])
-    return float(np.clip(total / n_documents, WORST, 1))
+        scores[clustered[start : start + step][rated]] = (outside - inside)[rated] / larger[rated]
+    return scores.clip(WORST, 1)
