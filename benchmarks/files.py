@@ -7,9 +7,8 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import corpora_folder, race, speed_heading, speed_row, texts
+from harness import corpora_folder, one_step, race, speed_heading, speed_row, texts
 
-from sk_somtext import SomlibVectorizer
 from sk_somtext.io import read_vectors, write_vectors
 
 
@@ -33,7 +32,7 @@ def main(corpora):
     with tempfile.TemporaryDirectory() as folder:
         compare(
             "cranfield's vectors",
-            SomlibVectorizer(min_df=3).fit_transform(texts(corpora, "cranfield")),
+            one_step(min_df=3).fit_transform(texts(corpora, "cranfield")),
             folder,
         )
         compare("1,000 x 500, dense, 17 digits", random.normal(size=(1000, 500)), folder)

@@ -16,9 +16,18 @@ import Stemmer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
-from sk_somtext import DFPruner, SomlibTfidf, StemmingTokenizer, TemplateVectorizer, UnitNormalizer
+from sk_somtext import (
+    DFPruner,
+    SomlibTfidf,
+    SomlibVectorizer,
+    StemmingTokenizer,
+    TemplateVectorizer,
+    UnitNormalizer,
+)
 
-warnings.filterwarnings("ignore", "Pruning emptied|Your stop_words may be inconsistent")
+warnings.filterwarnings(
+    "ignore", "Pruning emptied|The parameter .token_pattern|Your stop_words may be inconsistent"
+)
 
 WORD = r"(?u)\b\w\w+\b"
 
@@ -41,11 +50,16 @@ def texts(folder, name):
 def five_steps(**tokenizer):
     return make_pipeline(
         StemmingTokenizer(**tokenizer),
-        DFPruner(),
+        DFPruner(min_df=3),
         TemplateVectorizer(),
         SomlibTfidf(),
         UnitNormalizer(),
     )
+
+
+def one_step(*language, **options):
+    """Our vectorizer with the bounds that the peers get."""
+    return SomlibVectorizer(*language, **{"min_df": 3, **options})
 
 
 class CachedStems:

@@ -13,8 +13,9 @@ from sklearn.svm import LinearSVC
 
 from sk_somtext import SomlibVectorizer
 
-SEARCHED = {"cranfield": "en", "cisi": "en"} | {f"xquad_{x}": x for x in ("de", "ar", "hi", "zh")}
-SIB200 = ("ar", "bg", "cs", "de", "el", "en", "fi", "fr", "hi", "nl", "pt", "zh")
+SEARCHED = dict.fromkeys(("cranfield", "cisi", "npl", "scifact"), "en") | {"piaf_fr": "fr"}
+SEARCHED |= {f"xquad_{code}": code for code in ("en", "de", "ar", "hi", "zh")}
+SIB200 = ("ar", "bg", "ca", "cs", "de", "el", "en", "fi", "fr", "he", "hi", "ko", "nl", "pt", "zh")
 CLASSIFIED = {"reuters_r8": "en"} | {f"sib200_{code}": code for code in SIB200}
 
 
@@ -39,11 +40,11 @@ def accuracy(vectorizer, documents):
 
 
 def contenders(language):
-    return TfidfVectorizer(), SomlibVectorizer(language), SomlibVectorizer(language, min_df=1)
+    return TfidfVectorizer(), SomlibVectorizer(language), SomlibVectorizer(language, min_df=3)
 
 
 def main(folder):
-    columns = "Collection", "`TfidfVectorizer()`", "Ours, defaults", "Ours, `min_df=1`"
+    columns = "Collection", "`TfidfVectorizer()`", "Ours, defaults", "Ours, `min_df=3`"
     heading("Search: mean average precision by cosine", *columns)
     for name, language in SEARCHED.items():
         data = records(folder, name), records(folder, f"{name}.queries")

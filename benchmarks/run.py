@@ -11,11 +11,15 @@ from harness import (
 SCRIPTS = (
     "vectorizing",
     "languages",
+    "characters",
+    "search",
     "neighbors",
     "tuning",
     "scaling",
     "files",
+    "clusters",
     "maps",
+    "page",
     "interfaces",
     "stress",
 )

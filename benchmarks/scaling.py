@@ -11,6 +11,7 @@ from harness import (
     added_memory,
     corpora_folder,
     heading,
+    one_step,
     race,
     row,
     seconds,
@@ -50,8 +51,8 @@ def batches_beside_one_fit(make, X, kind, size, **options):
 
 def streaming(folder, repeats):
     documents = texts(folder, "20ng")
-    SomlibVectorizer().fit(documents[:200])
-    return lambda: SomlibVectorizer().fit(text for _ in range(repeats) for text in documents)
+    one_step().fit(documents[:200])
+    return lambda: one_step().fit(text for _ in range(repeats) for text in documents)
 
 
 def on_dask(documents):
@@ -67,9 +68,7 @@ def on_dask(documents):
                 n_workers=n, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
             )
             with cluster, Client(cluster):
-                (times[n],) = race(
-                    lambda: distributed.fit(SomlibVectorizer(), bag), rounds=3, budget=30
-                )
+                (times[n],) = race(lambda: distributed.fit(one_step(), bag), rounds=3, budget=30)
                 if n == 2:
                     peer = seconds(lambda: CountVectorizer().fit(bag))
     job = f"`distributed.fit`, {size / 1e9:.2f} GB, two workers"

@@ -7,6 +7,7 @@ from harness import (
     duration,
     five_steps,
     heading,
+    one_step,
     race,
     records,
     row,
@@ -19,7 +20,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import ComplementNB
 from sklearn.pipeline import Pipeline
 
-from sk_somtext import SomlibVectorizer, StemmingTokenizer
+from sk_somtext import StemmingTokenizer
 from sk_somtext.inspection import pruning_table
 
 
@@ -79,7 +80,7 @@ def main(folder):
 
     speed_heading("Thresholds without fitting")
     lows, highs = range(1, 11), [n / 10 for n in range(1, 11)]
-    times = race(lambda: SomlibVectorizer().fit(X), lambda: pruning_table(X, lows, highs))
+    times = race(lambda: one_step().fit(X), lambda: pruning_table(X, lows, highs))
     speed_row("`pruning_table` of 100 pairs, 20ng", "one `SomlibVectorizer.fit`", *times)
 
 

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import Stemmer
 from harness import (
@@ -15,6 +16,7 @@ from harness import (
     corpora_folder,
     five_steps,
     heading,
+    one_step,
     race,
     row,
     seconds,
@@ -26,10 +28,10 @@ from harness import (
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from sk_somtext import SomlibVectorizer
+from sk_somtext import StemmingTokenizer
 
 CORPORA = ("20ng", "imdb100k")
-NEW_PROCESS = "import json; {}; V().fit_transform(json.load(open('documents.json')))"
+NEW_PROCESS = "import json; {}; V(min_df=3).fit_transform(json.load(open('documents.json')))"
 OURS = NEW_PROCESS.format("from sk_somtext import SomlibVectorizer as V")
 THEIRS = NEW_PROCESS.format("from sklearn.feature_extraction.text import TfidfVectorizer as V")
 
@@ -60,12 +62,39 @@ def speed(name, documents):
     speed_row(f"{name}, two threads", "polars and Arrow", polars, two)
     speed_row(f"{name}, bigrams, two threads", "scikit-learn", peer_bigrams, bigrams)
 
-    def singly(model):
-        model.fit(documents)
-        return lambda: [model.transform([document]) for document in documents[:500]]
-
-    times = race(singly(stemmed_tfidf()), singly(SomlibVectorizer()))
+    times = race(
+        *(singly(model.fit(documents), documents[:500]) for model in (stemmed_tfidf(), one_step()))
+    )
     speed_row(f"{name}, `transform` of one document", "scikit-learn", *(t / 500 for t in times))
+
+
+def singly(model, documents):
+    return lambda: [model.transform([document]) for document in documents]
+
+
+def short_documents(tweets):
+    """Time documents that neither side has met before, as a server gets them."""
+    fitted, rounds = tweets[:50_000], [tweets[i : i + 5000] for i in range(50_000, 100_000, 5000)]
+    theirs, ours = stemmed_tfidf().fit(fitted), one_step().fit(fitted)
+    times = [[seconds(singly(model, new)) for model in (theirs, ours)] for new in rounds]
+    speed_row("`transform` of one new tweet", "scikit-learn", *np.median(times, axis=0) / 5000)
+    analyze, tokenizer = stemmed_tfidf().build_analyzer(), StemmingTokenizer()
+    times = [
+        [seconds(lambda new=new: list(map(analyze, new))), seconds(singly(tokenizer, new))]
+        for new in rounds
+    ]
+    speed_row(
+        "`StemmingTokenizer` on one new tweet", "`build_analyzer`", *np.median(times, axis=0) / 5000
+    )
+
+
+def columns(name, documents):
+    for kind, column in [
+        ("a polars column", pl.Series(documents)),
+        ("an Arrow-backed pandas column", pd.Series(documents, dtype="string[pyarrow]")),
+    ]:
+        jobs = (lambda X=X: one_step(n_jobs=2).fit_transform(X) for X in (documents, column))
+        speed_row(f"{name} as {kind}", "ours on a list", *race(*jobs, rounds=15))
 
 
 def start_up(documents):
@@ -93,6 +122,9 @@ def main(folder):
     speed_heading("Text to vectors")
     for name in CORPORA:
         speed(name, texts(folder, name))
+    short_documents(texts(folder, "tweets100k"))
+    for name in ("20ng", "tweets100k"):
+        columns(name, texts(folder, name))
     start_up(texts(folder, "20ng")[:500])
 
     heading("Peak added memory", "`fit_transform`", "scikit-learn", "`SomlibVectorizer`", "Share")
@@ -100,7 +132,7 @@ def main(folder):
         for high in (1, 2):
             theirs, ours = (
                 added_memory(fitting, make, folder, name, high)
-                for make in (stemmed_tfidf, SomlibVectorizer)
+                for make in (stemmed_tfidf, one_step)
             )
             job = name + ", bigrams" * (high - 1)
             row(job, f"{theirs:.0f} MB", f"{ours:.0f} MB", f"{ours / theirs:.2f}")

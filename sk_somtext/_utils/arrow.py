@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -32,7 +31,11 @@ class ArrowStrings:
 
 @cache
 def _has_pyarrow() -> bool:
-    return find_spec("pyarrow") is not None
+    try:
+        import pyarrow  # noqa: F401
+    except ImportError:
+        return False
+    return True
 
 
 def arrow_strings(X: object) -> Iterator[ArrowStrings] | None:
