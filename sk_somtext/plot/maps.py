@@ -1,58 +1,76 @@
 """The picture of a document map."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from .._models import map_of
-from .._utils.checks import import_extra
-from .._utils.types import Array
-from ..cluster.document_map import DocumentMap
+from .._utils.types import Array, Documents, Tokens
 from ..inspection.terms import labels_and_units
 from ._canvas import PLAIN, axes, draw_cells, fit_to_cells, ink_on, pyplot, shortened
+from ._units import ClassMix, Column, class_mix, neighbour_distances
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.text import Text
+
+# How much of its class's colour a pure unit has, so that black text can be read on it.
+_PURE = 0.6
+# The height of the bar of classes, in lines of text.
+_BAR = 0.45
 
 
-def neighbour_distances(som: DocumentMap) -> Array:
-    """Give each unit's mean cosine distance to the units above, below and beside it."""
-    grid = som.cluster_centers_.T.reshape(-1, *som.shape_)
-    inverse = som._inverse_lengths.reshape(som.shape_)
-    totals, counts = np.zeros(som.shape_), np.zeros(som.shape_)
-    for a, b in ((np.s_[..., 1:, :], np.s_[..., :-1, :]), (np.s_[..., 1:], np.s_[..., :-1])):
-        distances = 1 - np.einsum("tij,tij->ij", grid[a], grid[b]) * inverse[a] * inverse[b]
-        for side in (a, b):
-            totals[side] += distances
-            counts[side] += 1
-    return totals / np.maximum(counts, 1)
+def _shade_by_distance(ax: Axes, distances: Array) -> Array:
+    plt = pyplot()
+    shades = plt.colormaps["YlGnBu"](np.linspace(0, 0.55, 256))
+    mesh = draw_cells(ax, distances, plt.matplotlib.colors.ListedColormap(shades))
+    label = "Cosine distance to the neighbours"
+    ax.figure.colorbar(mesh, ax=ax, label=label, pad=0.01, aspect=40)
+    return np.asarray(mesh.to_rgba(distances.ravel()))
 
 
-def _colour_by_class(ax: Any, units: Array, classes: Any, shape: tuple[int, int]) -> Array:
-    plt, pandas = pyplot(), import_extra("pandas", "notebook")
-    codes, names = pandas.factorize(pandas.Series(classes), sort=True, use_na_sentinel=False)
-    if len(codes) != len(units):
-        raise ValueError(
-            f"There are {len(codes)} classes for {len(units)} documents. Give one each."
-        )
-    palette = plt.colormaps["tab20"](np.r_[0:20:2, 1:20:2])
-    if len(names) > len(palette):
-        palette = plt.colormaps["turbo"](np.linspace(0.05, 0.95, len(names)))
-    votes = np.zeros((shape[0] * shape[1], len(names)))
-    np.add.at(votes, (units[units >= 0], codes[units >= 0]), 1)
-    palette = 0.25 + 0.75 * palette[: len(names), :3]  # paler, under black text
-    colours = np.where(votes.any(axis=1, keepdims=True), palette[votes.argmax(axis=1)], 1)
+def _shade_by_class(ax: Axes, mix: ClassMix, purities: Array, shape: tuple[int, int]) -> Array:
+    commonest = mix.colours[np.ravel(mix.counts.argmax(axis=1))]
+    colours = 1 - _PURE * purities[:, None] * (1 - commonest)
     draw_cells(ax, colours.reshape(*shape, 3))
-    patches = [plt.Rectangle((0, 0), 1, 1, color=colour) for colour in palette]
+    patches = [pyplot().Rectangle((0, 0), 1, 1, color=colour) for colour in mix.colours]
     legend = ax.legend(
-        patches, ["class"] * len(names), title="Commonest class", frameon=False,
-        loc="upper left", bbox_to_anchor=(1, 1), ncols=len(names) // 40 + 1,
+        patches, ["class"] * len(patches), title="Commonest class\n(paler where mixed)",
+        frameon=False, loc="upper left", bbox_to_anchor=(1, 1), ncols=len(patches) // 40 + 1,
     )  # fmt: skip
-    for text, name in zip(legend.get_texts(), names, strict=True):
+    for text, name in zip(legend.get_texts(), mix.names, strict=True):
         text.set(text=shortened(name, 30), **PLAIN)  # set here, or one like "_a" would be skipped
     return colours
 
 
+def _draw_bars(ax: Axes, mix: ClassMix, width: int, thickness: float) -> None:
+    """Draw each unit's classes along its foot, the commonest first."""
+    counts, sizes = mix.counts.tocoo(), mix.counts.sum(axis=1)
+    order = np.lexsort((-counts.data, counts.row))
+    units = counts.row[order]
+    shares = counts.data[order] / sizes[units]
+    before = np.cumsum(shares) - shares
+    left = units % width - 0.47 + 0.94 * (before - before[units.searchsorted(units)])
+    right, foot = left + 0.94 * shares, units // width + 0.47
+    top = foot - thickness
+    corners = np.transpose([[left, foot], [right, foot], [right, top], [left, top]], (2, 0, 1))
+    bars = pyplot().matplotlib.collections.PolyCollection(
+        corners, facecolors=mix.colours[counts.col[order]], linewidths=0
+    )
+    ax.add_collection(bars, autolim=False)
+
+
 def plot_map(
-    model: Any, documents: Any, classes: Any = None, *, n_words: int = 3, ax: Any = None
-) -> Any:
+    model: BaseEstimator,
+    documents: Documents | Tokens,
+    classes: Column | None = None,
+    *,
+    n_words: int = 3,
+    ax: Axes | None = None,
+) -> Axes:
     """Draw a map's grid, with each unit's words and its number of documents.
 
     Parameters
@@ -62,8 +80,9 @@ def plot_map(
     documents : iterable of documents, or tokens
         What the model takes.
     classes : array-like of shape (n_documents,), default=None
-        With these, a unit has the colour of its commonest class. Without, it is shaded by the
-        distance to its neighbours, so that borders between topics are dark.
+        With these, a unit gives the share of its commonest class, has that much of its colour, and
+        shows all of its classes in a bar. Without, it is shaded by the distance to its neighbours,
+        so that borders between topics are dark.
     n_words : int, default=3
         The number of words in a unit, from :func:`sk_somtext.inspection.unit_labels`.
     ax : matplotlib.axes.Axes, default=None
@@ -72,6 +91,10 @@ def plot_map(
     Returns
     -------
     matplotlib.axes.Axes
+
+    See Also
+    --------
+    map_page : The map as a web page, on which documents can be found and read.
 
     Examples
     --------
@@ -87,32 +110,33 @@ def plot_map(
     som = map_of(model)
     table, units = labels_and_units(model, documents, n_words)
     height, width = som.shape_
-    ax = axes(ax, max(1.8 + 0.88 * width, 6), max(0.8 + 0.17 * (n_words + 1) * height, 2.8))
-    if classes is None:
-        distances = neighbour_distances(som)
-        shades = pyplot().colormaps["YlGnBu"](np.linspace(0, 0.55, 256))
-        mesh = draw_cells(ax, distances, cmap=pyplot().matplotlib.colors.ListedColormap(shades))
-        label = "Cosine distance to the neighbours"
-        ax.figure.colorbar(mesh, ax=ax, label=label, pad=0.01, aspect=40)
-        colours = mesh.to_rgba(distances.ravel())
+    mix = None if classes is None else class_mix(classes, units, height * width)
+    sizes = np.bincount(units[units >= 0], minlength=height * width)
+    captions = [f"({size:,})" for size in sizes]
+    lines = n_words + 1.3 + (_BAR if mix else 0)
+    ax = axes(ax, max(1.8 + 0.88 * width, 6), max(0.8 + 0.16 * lines * height, 2.8))
+    if mix is None:
+        colours = _shade_by_distance(ax, neighbour_distances(som))
     else:
-        colours = _colour_by_class(ax, units, classes, som.shape_)
+        purities = mix.counts.max(axis=1).toarray().ravel() / np.maximum(sizes, 1)
+        captions = [f"{share:.0%} of {size:,}" for share, size in zip(purities, sizes, strict=True)]
+        colours = _shade_by_class(ax, mix, purities, som.shape_)
+        _draw_bars(ax, mix, width, _BAR / lines)
     ax.set(xticks=range(width), yticks=range(height), xlabel="Column", ylabel="Row")
-    n_empty = np.count_nonzero(units < 0)
+    n_empty = len(units) - sizes.sum()
     note = f"\n({n_empty:,} more are empty)" if n_empty else ""
-    ax.set_title(f"{len(units) - n_empty:,} documents on a {height} x {width} map{note}")
+    ax.set_title(f"{sizes.sum():,} documents on a {height} x {width} map{note}")
 
-    def write(unit: int, line: int, text: str, **style: Any) -> Any:
-        y = unit // width - 0.5 + (line + 0.7) / (n_words + 1.3)
-        style |= {"ha": "center", "va": "center", "color": ink_on(colours[unit]), **PLAIN}
-        return ax.text(unit % width, y, text, **style)
+    def write(unit: int, line: int, text: str) -> Text:
+        is_word = line < n_words
+        return ax.text(
+            unit % width, unit // width - 0.5 + (line + 0.7) / lines, text,
+            ha="center", va="center", color=ink_on(colours[unit]), alpha=1 if is_word else 0.7,
+            size=8.5 if is_word else 7, weight="normal" if line else "bold", **PLAIN,
+        )  # fmt: skip
 
     words = zip(table.unit, table.groupby("unit").cumcount(), table.word, strict=True)
-    texts = [
-        write(unit, line, shortened(word, 14), size=8.5, weight="normal" if line else "bold")
-        for unit, line, word in words
-    ]
-    occupied = zip(*np.unique(units[units >= 0], return_counts=True), strict=True)
-    texts += [write(unit, n_words, f"({n:,})", size=7, alpha=0.7) for unit, n in occupied]
-    fit_to_cells(ax, texts, lines=n_words + 1.3)
+    texts = [write(unit, line, shortened(word, 14)) for unit, line, word in words]
+    texts += [write(unit, n_words, captions[unit]) for unit in sizes.nonzero()[0]]
+    fit_to_cells(ax, texts, lines)
     return ax

@@ -1,11 +1,19 @@
 """The picture of pruning."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
+from .._utils.types import Array, Documents, Tokens
 from ..inspection.pruning import report_and_bounds
-from ._canvas import PLAIN, axes, pyplot, shortened
+from ._canvas import PLAIN, axes, lay_out, pyplot, shortened
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
 
 _STYLES = {
     "too_common": ("too common", "#d55e00"),
@@ -16,7 +24,9 @@ _STYLES = {
 }
 
 
-def plot_pruning(model: Any, documents: Any, *, ax: Any = None) -> Any:
+def plot_pruning(
+    model: BaseEstimator, documents: Documents | Tokens, *, ax: Axes | None = None
+) -> Axes:
     """Draw document frequency against rank, with the bounds, the kept band and some words.
 
     Parameters
@@ -73,11 +83,11 @@ def plot_pruning(model: Any, documents: Any, *, ax: Any = None) -> Any:
     return ax
 
 
-def _draw_bounds(ax: Any, low: int, high: int) -> list[Any]:
+def _draw_bounds(ax: Axes, low: int, high: int) -> list[Artist]:
     ax.axhspan(
         max(low, 0.1), max(high, low, 0.1), color=_STYLES["kept"][1], alpha=0.07, linewidth=0
     )
-    notes = []
+    notes: list[Artist] = []
     for name, count, x, side, edge in [
         ("min_df", low, 0.01, "left", "top"),
         ("max_df", high, 0.99, "right", "bottom"),
@@ -94,12 +104,12 @@ def _draw_bounds(ax: Any, low: int, high: int) -> list[Any]:
     return notes
 
 
-def _mark_words(ax: Any, words: Any, df: Any, others: list[Any]) -> None:
+def _mark_words(ax: Axes, words: Array, df: Array, others: list[Artist]) -> None:
     """Name terms along the curve, wherever a name is clear of all else."""
-    ax.figure.draw_without_rendering()
+    lay_out(ax)
     taken = [artist.get_window_extent() for artist in others]
     rules = [
-        ax.transData.transform((1, line.get_ydata()[0]))[1]
+        ax.transData.transform((1, np.asarray(line.get_ydata())[0]))[1]
         for line in ax.lines
         if line.get_linestyle() == "--"
     ]

@@ -1,30 +1,44 @@
 """Heat maps of a search's scores, and of the top terms."""
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from .._utils.checks import WrongKindError, is_integer
 from ._canvas import PLAIN, axes, draw_cells, fit_to_cells, ink_on, pyplot, shortened
 
+if TYPE_CHECKING:
+    import pandas
+    from matplotlib.axes import Axes
+
 _MOST_TICKS = 20
 
 
-def _searched_levels(results: dict[str, Any], name: str) -> tuple[list[str], list[int]]:
+def _searched_levels(
+    candidates: Sequence[Mapping[str, float | str]], name: str
+) -> tuple[list[str], list[int]]:
     """Give the labels of a threshold's values, shares first, and each candidate's place in them."""
     found = [
         next((v for k, v in candidate.items() if k.rpartition("__")[2] == name), None)
-        for candidate in results["params"]
+        for candidate in candidates
     ]
     # The count 1 and the share 1.0 are equal in Python, but not as thresholds.
-    keys = [(0, 0) if v is None else (1 + is_integer(v), v) for v in found]
+    keys = [
+        (0, 0) if v is None else (3 if isinstance(v, str) else 1 + is_integer(v), v) for v in found
+    ]
     levels = sorted(set(keys))
-    words = ["not searched", "{:.5}", "{:,}"]
-    labels = [words[kind].format(float(v) if kind == 1 else v) for kind, v in levels]
+    words = ["not searched", "{:.5}", "{:,}", "{}"]
+    labels = [shortened(words[kind].format(float(v) if kind == 1 else v)) for kind, v in levels]
     return labels, [levels.index(key) for key in keys]
 
 
-def plot_threshold_search(search: Any, *, metric: str | None = None, ax: Any = None) -> Any:
+def plot_threshold_search(
+    search: BaseEstimator, *, metric: str | None = None, ax: Axes | None = None
+) -> Axes:
     """Draw a search's mean scores over ``min_df`` and ``max_df``, and mark the best.
 
     Where other parameters vary too, a cell shows the best of them. In a halving search, only the
@@ -62,10 +76,13 @@ def plot_threshold_search(search: Any, *, metric: str | None = None, ax: Any = N
     results = getattr(search, "all_cv_results_", search.cv_results_)
     skipped = len(results["params"]) - len(search.cv_results_["params"])
     names = [key.removeprefix("mean_test_") for key in results if key.startswith("mean_test_")]
-    metric = metric or (search.refit if search.refit in names else names[0])
+    refit = search.get_params(deep=False)["refit"]
+    metric = metric or (refit if refit in names else names[0])
     if metric not in names:
         raise ValueError(f"metric must be one of {names}; got {metric!r}.")
-    (lows, rows), (highs, columns) = (_searched_levels(results, n) for n in ("min_df", "max_df"))
+    (lows, rows), (highs, columns) = (
+        _searched_levels(results["params"], n) for n in ("min_df", "max_df")
+    )
     if lows == highs == ["not searched"]:
         raise ValueError("This search varied neither min_df nor max_df. Put one in its grid.")
     scores = np.asarray(results[f"mean_test_{metric}"], float)
@@ -79,12 +96,13 @@ def plot_threshold_search(search: Any, *, metric: str | None = None, ax: Any = N
 
     ax = axes(ax, min(3 + 0.9 * len(highs), 12), min(1.8 + 0.55 * len(lows), 9))
     mesh = draw_cells(ax, grid, cmap="viridis")
-    ax.figure.colorbar(mesh, ax=ax).set_label(f"Mean test {metric}", **PLAIN)
+    ax.figure.colorbar(mesh, ax=ax).set_label(f"Mean test {shortened(metric, 40)}", **PLAIN)
     for axis, labels in ((ax.xaxis, highs), (ax.yaxis, lows)):
         step = len(labels) // _MOST_TICKS + 1
-        axis.set_ticks(range(0, len(labels), step), labels[::step])
-    chosen = hasattr(search, "best_index_") and (len(names) == 1 or metric == search.refit)
-    best = skipped + search.best_index_ if chosen else order[-1]
+        axis.set_ticks(range(0, len(labels), step), labels[::step], **PLAIN)
+    best = order[-1]
+    if hasattr(search, "best_index_") and (len(names) == 1 or metric == refit):
+        best = skipped + search.best_index_
     row, column = rows[best], columns[best]
     ax.add_patch(
         plt.Rectangle(
@@ -106,7 +124,7 @@ def plot_threshold_search(search: Any, *, metric: str | None = None, ax: Any = N
     return ax
 
 
-def plot_top_terms(table: Any, *, ax: Any = None) -> Any:
+def plot_top_terms(table: pandas.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Draw each label's words in a row, shaded by their weight.
 
     Parameters
@@ -143,7 +161,7 @@ def plot_top_terms(table: Any, *, ax: Any = None) -> Any:
     mesh = draw_cells(ax, grid, cmap="Blues", vmin=0)
     ax.figure.colorbar(mesh, ax=ax, label="Weight", pad=0.02)
     ax.set_yticks(range(len(labels)), [shortened(label, 30) for label in labels], **PLAIN)
-    ax.set_xticks(range(grid.shape[1]), range(1, grid.shape[1] + 1))
+    ax.set_xticks(range(grid.shape[1]), map(str, range(1, grid.shape[1] + 1)))
     ax.set(xlabel="Rank", title="Words that set each group apart")
     texts = [
         ax.text(
