@@ -1,13 +1,17 @@
-"""Vectorise SciPy's docstrings, or the text files of a folder, and show what came of it."""
+"""Vectorise the files of a folder, or else SciPy's docstrings, and write a map of them."""
 
 import argparse
+import math
+import os
 import sys
 from pathlib import Path
+from urllib.parse import quote
 
 from sklearn.pipeline import make_pipeline
 
 from sk_somtext import (
     DFPruner,
+    DocumentMap,
     SomlibTfidf,
     StemmingTokenizer,
     TemplateVectorizer,
@@ -15,27 +19,67 @@ from sk_somtext import (
     UnitNormalizer,
 )
 from sk_somtext.datasets import load_scipy_docs
+from sk_somtext.plot import map_page
+from sk_somtext.text import strip_html
+from sk_somtext.text._documents import read_texts
+
+HTML = (".html", ".htm")
+SUFFIXES = (".txt", ".md", *HTML)
 
 
-def read_folder(folder, pattern):
+def is_map_page(path):
+    with path.open("rb") as file:
+        return b'<meta name="generator" content="sk_somtext">' in file.read(200)
+
+
+def find_files(folder, pattern):
     paths = sorted(
         path
-        for path in folder.rglob(pattern)
-        if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts)
+        for path in folder.rglob(pattern or "*")
+        if (pattern or path.suffix.lower() in SUFFIXES)
+        and not any(part[0] == "." for part in path.relative_to(folder).parts)
+        and path.is_file()
+        and not is_map_page(path)
     )
     if not paths:
-        sys.exit(f"No file in {folder} matches {pattern}. Name other files with --pattern.")
-    return paths, [str(path.relative_to(folder)) for path in paths]
+        wanted = pattern or ".txt, .md or .html"
+        sys.exit(f"No {wanted} file is in {folder}. Name other files with --pattern.")
+    return paths
 
 
-def show(documents, names, tokenizer):
-    tokens = tokenizer.transform(documents)
-    # The default bounds, of 3 documents and 90%, leave little of a handful of documents.
-    pruner = DFPruner() if len(tokens) >= 20 else DFPruner(min_df=1, max_df=1.0)
-    steps = make_pipeline(pruner, TemplateVectorizer(), SomlibTfidf(), UnitNormalizer())
-    X = steps.fit_transform(tokens)
-    terms = steps.get_feature_names_out()
+def link(path, page):
+    """Link from the page, so that it still works when both are moved."""
+    if path.absolute().drive != page.absolute().drive:
+        return path
+    return quote(os.fsencode(Path(os.path.relpath(path, page.parent)).as_posix()))
 
+
+def read_folder(folder, pattern, encoding, page):
+    """Give the texts, their names, their sub-folders if there are any, and links to them."""
+    paths = find_files(folder, pattern)
+    texts = [
+        strip_html(text) if path.suffix.lower() in HTML else text
+        for path, text in zip(paths, read_texts(paths, encoding, "strict"), strict=True)
+    ]
+    names = [path.relative_to(folder) for path in paths]
+    classes = [name.parts[0] if len(name.parts) > 1 else None for name in names]
+    links = [link(path, page) for path in paths]
+    return texts, [name.as_posix() for name in names], classes if any(classes) else None, links
+
+
+def five_steps(tokenizer, n_documents):
+    # The defaults drop what all documents share, which leaves nothing of one or two.
+    few = n_documents < 3
+    return make_pipeline(
+        tokenizer,
+        DFPruner(min_df=1, max_df=1.0) if few else DFPruner(),
+        TemplateVectorizer(),
+        SomlibTfidf(idf="smooth") if few else SomlibTfidf(),
+        UnitNormalizer(),
+    )
+
+
+def show(tokens, X, terms, names):
     seen = TermStatistics.from_tokens(tokens)
     kept = set(terms)
     pruned = [term for term in seen.terms[(-seen.df).argsort(kind="stable")] if term not in kept]
@@ -43,8 +87,8 @@ def show(documents, names, tokenizer):
     print(f"{len(seen):,} terms before pruning, {len(terms):,} after")
     if pruned:
         print("Commonest pruned terms:", ", ".join(pruned[:5]))
-        words = [term for term in pruned if term.isalpha()]
-        print("Some other pruned terms:", ", ".join(words[:4:-97][:5]))
+    if rare := [term for term in pruned if term.isalpha()][:4:-97][:5]:
+        print("Some other pruned terms:", ", ".join(rare))
 
     print("\nHeaviest terms")
     for row in range(0, len(tokens), -(-len(tokens) // 6)):
@@ -54,22 +98,43 @@ def show(documents, names, tokenizer):
         print(f"  {names[row]}\n    {', '.join(weights) or '(none)'}")
 
 
+def map_shape(n_documents):
+    """Choose a grid that is wider than high, with about eight documents in a unit."""
+    rows = min(max(round(math.sqrt(n_documents / 11)), 1), 15)
+    return rows, min(round(4 * rows / 3 + 0.4), n_documents, 20)
+
+
+def run(folder, pattern, language, encoding, page):
+    if page.exists() and not is_map_page(page):
+        sys.exit(f"{page} exists, and is no map page. Name another file with --page.")
+    if folder:
+        texts, names, classes, links = read_folder(folder, pattern, encoding, page)
+    else:
+        docs = load_scipy_docs()
+        texts, names, links = docs.data, docs.names, None
+        classes = [docs.target_names[label] for label in docs.target]
+
+    steps = five_steps(StemmingTokenizer(language), len(texts))
+    X = steps.fit_transform(texts)
+    show(steps[0].transform(texts), X, steps.get_feature_names_out(), names)
+
+    model = make_pipeline(steps, DocumentMap(map_shape(len(texts)), random_state=0).fit(X))
+    heading = folder.resolve().name if folder else "SciPy's docstrings"
+    map_page(model, texts, names, classes, links, heading=heading).save(page)
+    print(f"\nOpen the map in a browser: {page.absolute().as_uri()}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path)
-    parser.add_argument("--pattern", default="*.[tT][xX][tT]", help="the files to read (*.txt)")
+    parser.add_argument("folder", nargs="?", type=Path, help="its sub-folders become classes")
+    parser.add_argument("--pattern", help="the files to read, if not .txt, .md and .html")
     parser.add_argument("--language", default="english")
-    parser.add_argument("--encoding", default="utf-8")
-    arguments = parser.parse_args()
+    parser.add_argument("--encoding", default="utf-8", help="a codec, or auto for a mixed folder")
+    parser.add_argument("--page", type=Path, default="map.html", help="the file to write")
     sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every script
-    if arguments.folder:
-        documents, names = read_folder(arguments.folder, arguments.pattern)
-    else:
-        collection = load_scipy_docs()
-        documents, names = collection.data, collection.names
     try:
-        show(documents, names, StemmingTokenizer(arguments.language, encoding=arguments.encoding))
-    except ValueError as error:
+        run(**vars(parser.parse_args()))
+    except (ImportError, OSError, ValueError) as error:
         sys.exit(str(error))
 
 

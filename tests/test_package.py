@@ -4,11 +4,8 @@ import doctest
 import importlib
 import inspect
 import pkgutil
-import subprocess
-import sys
 
 import pytest
-from helpers import ROOT
 
 import sk_somtext
 
@@ -44,15 +41,3 @@ def test_scipy_docs(scipy_docs):
     assert 1000 < len(scipy_docs.data) == len(scipy_docs.names) == len(scipy_docs.target)
     for name, label in zip(scipy_docs.names, scipy_docs.target, strict=True):
         assert name.split(".")[1] == scipy_docs.target_names[label]
-
-
-def test_quickstart(tmp_path):
-    def run(*arguments):
-        command = [sys.executable, ROOT / "examples" / "quickstart.py", *arguments]
-        return subprocess.run(command, capture_output=True, text=True)
-
-    assert "terms before pruning" in run().stdout
-    assert "No file" in run(tmp_path).stderr
-    for name, text in [("a.txt", "owls hunt"), ("b.TXT", "foxes hunt")]:
-        (tmp_path / name).write_text(text)
-    assert "fox 1.00" in run(tmp_path).stdout

@@ -1,6 +1,8 @@
 import io
+import re
 import sys
 from itertools import combinations
+from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -15,7 +17,7 @@ from sk_somtext import DocumentMap, SomlibVectorizer
 from sk_somtext.inspection import top_terms
 from sk_somtext.metrics import cosine_distances
 from sk_somtext.plot import plot_map, plot_pruning, plot_threshold_search, plot_top_terms
-from sk_somtext.plot.maps import neighbour_distances
+from sk_somtext.plot._units import neighbour_distances
 
 
 @pytest.fixture(autouse=True)
@@ -36,12 +38,25 @@ def words_on(ax):
 
 def test_pruning(texts):
     _, given = plt.subplots()
-    ax = plot_pruning(SomlibVectorizer(max_features=500).fit(texts), texts, ax=given)
+    ax = plot_pruning(SomlibVectorizer(min_df=3, max_features=500).fit(texts), texts, ax=given)
     assert ax is given
     assert (ax.get_xscale(), ax.get_yscale()) == ("log", "log")
     assert "min_df: 3" in words_on(ax)
     assert len(ax.texts) > 8
     assert "kept (500)" in [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def test_pruning_shows_the_bound_that_auto_chose(texts):
+    model = SomlibVectorizer().fit(texts)
+    assert model.min_df_ == 1
+    assert "min_df: 1" in words_on(plot_pruning(model, texts))
+
+
+def test_a_search_may_hold_auto(texts, labels):
+    grid = {"somlibvectorizer__min_df": ["auto", 2]}
+    search = GridSearchCV(make_pipeline(SomlibVectorizer(), ComplementNB()), grid, cv=2)
+    ax = plot_threshold_search(search.fit(texts, labels))
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["2", "auto"]
 
 
 @may_empty
@@ -83,9 +98,24 @@ def test_a_large_map_is_legible(scipy_docs, by_class):
     ax = plot_map(
         model.fit(scipy_docs.data), scipy_docs.data, scipy_docs.target if by_class else None
     )
-    counts = [int(word[1:-1]) for word in words_on(ax) if word[0] == "("]
+    counts = [int(n[1]) for word in words_on(ax) if (n := re.search(r"(?:^\(|% of )(\d+)", word))]
     assert sum(counts) == len(scipy_docs.data)
     assert min(text.get_fontsize() for text in ax.texts) > 5
+
+
+def test_a_mixed_unit_shows_its_mix():
+    documents = ["owls hunt"] * 4 + ["stocks rise"] * 4 + [""]
+    model = make_pipeline(SomlibVectorizer(min_df=1), DocumentMap((1, 2))).fit(documents[:-1])
+    ax = plot_map(model, documents, [*"aaaa", *"abac", "b"])
+    pure, mixed = model.predict(documents[3:5])
+    captions = {text.get_position()[0]: text.get_text() for text in ax.texts}
+    assert captions == {pure: "100% of 4", mixed: "50% of 4"}
+    cells, bars = ax.collections
+    strengths = 1 - cells.get_array().reshape(2, 3)
+    np.testing.assert_allclose(strengths[mixed], strengths[pure] / 2)
+    boxes = [path.get_extents() for path in bars.get_paths()]
+    widths = [box.width for box in boxes if round(box.x0 + box.width / 2) == mixed]
+    np.testing.assert_allclose(np.divide(widths, sum(widths)), [0.5, 0.25, 0.25])
 
 
 def test_distances_to_neighbours():
@@ -104,6 +134,29 @@ def test_dollars_are_no_mathtext():
     ax = plot_map(model, documents, classes)
     assert r"$\no$" in words_on(ax)
     assert [text.get_text() for text in ax.get_legend().get_texts()] == [r"$\a$", "_b"]
+
+
+@pytest.mark.parametrize("odd", ["\0", "\x1b\x7f\x9f\uffff", "\udc80"], ids=ascii)
+def test_unprintable_characters_give_valid_files(odd):
+    documents = classes = [f"a{odd}"] * 2 + [f"b{odd}"] * 2
+    model = make_pipeline(SomlibVectorizer(tokenizer=str.split, min_df=1), DocumentMap((1, 2)))
+    model.fit(documents)
+    search = GridSearchCV(
+        make_pipeline(SomlibVectorizer(), ComplementNB()),
+        {"somlibvectorizer__min_df": [1]},
+        scoring={f"a{odd}": "accuracy"},
+        refit=False,
+        cv=2,
+    ).fit(["owl", "fox"] * 4, [0, 1] * 4)
+    for ax in (
+        plot_map(model, documents, classes),
+        plot_pruning(model, documents),
+        plot_top_terms(top_terms(model, documents, classes)),
+        plot_threshold_search(search),
+    ):
+        with plt.rc_context({"svg.fonttype": "none"}):
+            ax.figure.savefig(file := io.BytesIO(), format="svg")
+        assert re.search("[ab]\ufffd", "".join(ElementTree.fromstring(file.getvalue()).itertext()))
 
 
 def test_matplotlib_is_an_extra(monkeypatch):

@@ -25,7 +25,7 @@ def word_index(tokenizer: StemmingTokenizer, texts: list[str]) -> tuple[bytes, b
             forms.setdefault(term, []).append(form)
     words = "\n".join(map("\t".join, forms.values())).encode(errors="replace")
 
-    held = np.ones(len(tokens.ids), bool), tokens.ids, tokens.offsets
+    held = np.ones(len(tokens.ids), np.bool_), tokens.ids, tokens.offsets
     postings = sparse.csr_array(held, (len(texts), len(tokens.table))).tocsc()[:, list(forms)]
     postings.sum_duplicates()
     gaps, firsts = np.diff(postings.indices, prepend=0), postings.indptr[:-1]

@@ -137,6 +137,6 @@ def plot_map(
 
     words = zip(table.unit, table.groupby("unit").cumcount(), table.word, strict=True)
     texts = [write(unit, line, shortened(word, 14)) for unit, line, word in words]
-    texts += [write(unit, n_words, captions[unit]) for unit in sizes.nonzero()[0]]
+    texts += [write(unit, n_words, captions[unit]) for unit in sizes.nonzero()[0].tolist()]
     fit_to_cells(ax, texts, lines)
     return ax

@@ -73,7 +73,8 @@ function goBack() {
 
 if (!map.classes.length) byId("shade").options[0].remove();
 byId("legend").classList.toggle("tall", map.classes.length > 12);
-byId("summary").textContent = `${counted(map.size, "document")} in ${map.rows} × ${map.columns} units`;
+byId("summary").textContent =
+  `${counted(map.size, "document")} in ${map.rows} × ${map.columns} units`;
 byId("shade").onchange = () => (state.found ? go({ query: "", unit: state.unit }) : shade());
 byId("query").oninput = ({ target }) => go({ query: target.value });
 byId("query").onfocus = () => setTimeout(() => index.prepare());

@@ -3,17 +3,24 @@
 
 const LETTER = String.raw`\p{L}\p{N}\p{M}`;
 // The tokenizer cuts these scripts into letters and pairs of letters.
-const UNSPACED = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar"]
-  .map((script) => String.raw`\p{sc=${script}}`)
-  .join("") + "ー";
+const UNSPACED =
+  ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar"]
+    .map((script) => String.raw`\p{sc=${script}}`)
+    .join("") + "ー";
 const SPACED_LETTER = `(?![${UNSPACED}])[${LETTER}]`;
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
-const RUNS = new RegExp(`(?:(?=[${LETTER}])[${UNSPACED}]\\p{M}*)+|(?:(?![${UNSPACED}])[\\x21-\\x7e${LETTER}·׳״\\p{Cf}])+|\\p{So}`, "gu");
+const RUNS = new RegExp(
+  `(?:(?=[${LETTER}])[${UNSPACED}]\\p{M}*)+|(?:(?![${UNSPACED}])[\\x21-\\x7e${LETTER}·׳״\\p{Cf}])+|\\p{So}`,
+  "gu",
+);
 const EDGES = new RegExp(`^[^${LETTER}]+|[^${LETTER}]+$`, "gu");
 const PARTS = new RegExp(`[${LETTER}]+`, "gu");
+// What `tidy` makes one, and a pattern that ignores case does not.
+const WRITTEN_AS = { "'": "['’ʼ]", i: "[iİ]", ı: "[ıI]" };
 const MOST_MARKED = 300;
 
-const tidy = (text) => text.normalize("NFC").replaceAll("İ", "i").toLowerCase().replace(/[’ʼ]/g, "'");
+const tidy = (text) =>
+  text.normalize("NFC").replaceAll("İ", "i").toLowerCase().replace(/[’ʼ]/g, "'");
 
 /** Drop what people leave out when they type: accents, vowel points and invisible characters. */
 const loosen = (text) =>
@@ -70,7 +77,7 @@ class WordIndex {
       return (pairs.length ? pairs : [piece]).map((word) => ({ word, terms: this.lookUp(word) }));
     }
     const [cut, ...finer] = cuts;
-    const smaller = cut === EDGES ? [piece.replace(cut, "")] : piece.match(cut) ?? [];
+    const smaller = cut === EDGES ? [piece.replace(cut, "")] : (piece.match(cut) ?? []);
     return smaller.filter(Boolean).flatMap((part) => this.wordsOf(part, finer));
   }
 
@@ -92,14 +99,18 @@ class WordIndex {
     const words = (tidy(query).match(/\S+/g) ?? []).flatMap((piece) => this.wordsOf(piece));
     if (!words.length) return null;
     const last = words.at(-1);
-    if (!last.terms.length && !/\s$/.test(query)) { // it may be half typed
+    if (!last.terms.length && !/\s$/.test(query)) {
+      // it may be half typed
       Object.assign(last, { terms: this.lookUp(last.word, ""), begun: true });
     }
     const held = new Uint16Array(this.nDocuments);
     words.forEach(({ terms }, i) => {
-      for (const term of terms) for (const row of this.documentsOf(term)) if (held[row] === i) held[row]++;
+      for (const term of terms)
+        for (const row of this.documentsOf(term)) if (held[row] === i) held[row]++;
     });
-    const forms = words.flatMap(({ terms }) => terms.flatMap((term) => this.lines[term].split("\t")));
+    const forms = words.flatMap(({ terms }) =>
+      terms.flatMap((term) => this.lines[term].split("\t")),
+    );
     return {
       rows: [...held.keys()].filter((row) => held[row] === words.length),
       missing: words.filter(({ terms }) => !terms.length).map(({ word }) => word),
@@ -115,7 +126,9 @@ function patternOf(forms) {
   const anyOf = (words) =>
     words
       .sort((a, b) => b.length - a.length)
-      .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll("'", "['’ʼ]"))
+      .map((word) =>
+        word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/['iı]/g, (sign) => WRITTEN_AS[sign]),
+      )
       .join("|") || "(?!)";
   const spaced = anyOf(forms.filter((form) => form && !HAS_UNSPACED.test(form)));
   const unspaced = anyOf(forms.filter((form) => HAS_UNSPACED.test(form)));

@@ -12,18 +12,34 @@ function scale(values, colour, label, { low = 0, format = number, curve = Math.s
   const ramp = element("span", { className: "ramp", style: { background } });
   return {
     colourOf: (i) => shade((values[i] - low) / (high - low || 1)),
-    legend: [`${label}:`, format(low), ramp, format(high)].map((part) => (part === ramp ? ramp : element("span", {}, part))),
+    legend: [`${label}:`, format(low), ramp, format(high)].map((part) =>
+      part === ramp ? ramp : element("span", {}, part),
+    ),
   };
 }
 
 function bySize() {
-  const { colourOf, legend } = scale(gridUnits.map(({ size }) => size), "#5b9fe0", "Documents");
-  return { legend, lookOf: (unit, i) => ({ colour: unit.size ? colourOf(i) : "white", caption: sizeCaption(unit) }) };
+  const { colourOf, legend } = scale(
+    gridUnits.map(({ size }) => size),
+    "#5b9fe0",
+    "Documents",
+  );
+  return {
+    legend,
+    lookOf: (unit, i) => ({
+      colour: unit.size ? colourOf(i) : "white",
+      caption: sizeCaption(unit),
+    }),
+  };
 }
 
 function byDistance() {
   const values = gridUnits.map(({ distance }) => distance);
-  const options = { low: Math.min(...values), format: (value) => value.toFixed(2), curve: (share) => share };
+  const options = {
+    low: Math.min(...values),
+    format: (value) => value.toFixed(2),
+    curve: (share) => share,
+  };
   const { colourOf, legend } = scale(values, "#3fa796", "Distance to neighbours", options);
   return { legend, lookOf: (unit, i) => ({ colour: colourOf(i), caption: sizeCaption(unit) }) };
 }
@@ -42,7 +58,11 @@ function byClass(chosen, choose) {
   const legend = map.classes.slice(0, MOST_IN_LEGEND).map(({ name }, kind) =>
     element(
       "button",
-      { id: `class-${kind}`, ariaPressed: kind === chosen, onclick: () => choose(kind === chosen ? null : kind) },
+      {
+        id: `class-${kind}`,
+        ariaPressed: kind === chosen,
+        onclick: () => choose(kind === chosen ? null : kind),
+      },
       swatch(kind),
       written("bdi", {}, name),
     ),
@@ -52,7 +72,10 @@ function byClass(chosen, choose) {
   const lookOf = ({ mix, size }) => {
     const [kind, n] = mix.find(([kind]) => chosen === null || kind === chosen) ?? [];
     if (!n) return { colour: "white", caption: "", faint: true };
-    return { colour: tint(map.classes[kind].colour, (0.55 * n) / size), caption: `${percent(n / size)} of ${number(size)}` };
+    return {
+      colour: tint(map.classes[kind].colour, (0.55 * n) / size),
+      caption: `${percent(n / size)} of ${number(size)}`,
+    };
   };
   return { legend, lookOf };
 }

@@ -12,7 +12,10 @@ class Viewport {
     new ResizeObserver(() => this.layOut()).observe(view);
     view.onpointerdown = (event) => this.press(event);
     view.onpointermove = (event) => this.drag(event);
-    view.onpointerup = view.onpointercancel = view.onpointerleave = (event) => this.pointers.delete(event.pointerId);
+    view.onpointerup =
+      view.onpointercancel =
+      view.onpointerleave =
+        (event) => this.pointers.delete(event.pointerId);
     view.onclick = (event) => this.click(event);
     view.onkeydown = (event) => this.key(event);
     view.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
@@ -43,9 +46,14 @@ class Viewport {
 
   /** Zoom round the unit that the reader is at, if it is in sight, and else round the middle. */
   zoomAtCursor(factor) {
-    const [cell, view] = [this.grid.cells[this.cursor], this.view].map((e) => e.getBoundingClientRect());
-    const inSight = cell.right > view.x && cell.x < view.right && cell.bottom > view.y && cell.y < view.bottom;
-    const chosen = inSight && (this.grid.cells[this.cursor].ariaSelected === "true" || this.view.matches(":focus-visible"));
+    const [cell, view] = [this.grid.cells[this.cursor], this.view].map((e) =>
+      e.getBoundingClientRect(),
+    );
+    const inSight =
+      cell.right > view.x && cell.x < view.right && cell.bottom > view.y && cell.y < view.bottom;
+    const chosen =
+      inSight &&
+      (this.grid.cells[this.cursor].ariaSelected === "true" || this.view.matches(":focus-visible"));
     const { x, y, width, height } = chosen ? cell : view;
     this.zoomAt(factor, x + width / 2, y + height / 2);
     if (chosen) this.moveCursor(this.cursor);
@@ -79,7 +87,8 @@ class Viewport {
     this.travelled += apart(event, last);
     if (this.dragged) this.view.setPointerCapture(event.pointerId);
     const other = [...this.pointers.values()].find((pointer) => pointer !== event);
-    if (other) this.zoomAt(apart(event, other) / (apart(last, other) || 1), other.clientX, other.clientY);
+    if (other)
+      this.zoomAt(apart(event, other) / (apart(last, other) || 1), other.clientX, other.clientY);
     else this.view.scrollBy(last.clientX - event.clientX, last.clientY - event.clientY);
   }
 
@@ -101,11 +110,15 @@ class Viewport {
 
   key(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const step = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
+    const step = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[
+      event.key
+    ];
     const factor = { "+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP, 0: 0 }[event.key];
     if (step) {
       const row = clamp(Math.floor(this.cursor / map.columns) + step[0], 0, map.rows - 1);
-      this.moveCursor(row * map.columns + clamp((this.cursor % map.columns) + step[1], 0, map.columns - 1));
+      this.moveCursor(
+        row * map.columns + clamp((this.cursor % map.columns) + step[1], 0, map.columns - 1),
+      );
     } else if (factor !== undefined) this.zoomAtCursor(factor);
     else if (event.key === "Enter" || event.key === " ") this.open(this.cursor);
     else return;
