@@ -17,7 +17,7 @@ from ._word_index import word_index
 Parts: TypeAlias = dict[str, str]
 
 # Rather than cut texts shorter than this, the page lists fewer documents.
-SHORTEST_TEXT = 100
+SHORTEST_TEXT = 300
 _FIRST_TRY = 20_000
 # However well they compress, the browser must hold the texts.
 _MOST_CHARACTERS = 200_000_000

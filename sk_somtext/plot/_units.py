@@ -64,9 +64,9 @@ def class_mix(classes: Column, units: Array, n_units: int) -> ClassMix:
     placed = units >= 0
     votes = np.ones(placed.sum(), np.int64), (units[placed], codes[placed])
     names = ["(no class)" if is_missing(name) else str(name) for name in found]
-    return ClassMix(
-        names, _palette(len(names)), codes, sparse.csr_array(votes, (n_units, len(names)))
-    )
+    colours = _palette(len(names))
+    colours[[is_missing(name) for name in found]] = 0.75  # grey
+    return ClassMix(names, colours, codes, sparse.csr_array(votes, (n_units, len(names))))
 
 
 def _palette(n: int) -> Array:

@@ -156,7 +156,7 @@ class Panel {
       units.length > 1 &&
         this.unitList(
           units.slice(0, 3),
-          (unit) => `${number(counts[unit])} of ${counted(map.units[unit].size, "document")}`,
+          (unit) => `${number(counts[unit])} of ${counted(map.units[unit].listed, "document")}`,
         ),
       rows.length && section("Documents"),
       ...this.documentList(crowdedFirst, found),

@@ -46,9 +46,9 @@ function byDistance() {
 
 function byMatches(counts) {
   const { colourOf, legend } = scale(counts.slice(0, OFF_MAP), "#f59a23", "Matches");
-  const lookOf = ({ size }, i) =>
+  const lookOf = ({ listed }, i) =>
     counts[i]
-      ? { colour: colourOf(i), caption: `${number(counts[i])} of ${number(size)}` }
+      ? { colour: colourOf(i), caption: `${number(counts[i])} of ${number(listed)}` }
       : { colour: "white", caption: "", faint: true };
   return { legend, lookOf };
 }
