@@ -21,7 +21,7 @@ function scale(values, colour, label, { low = 0, format = number, curve = Math.s
 function bySize() {
   const { colourOf, legend } = scale(
     gridUnits.map(({ size }) => size),
-    "#5b9fe0",
+    "#7ab3ec",
     "Documents",
   );
   return {
@@ -40,7 +40,7 @@ function byDistance() {
     format: (value) => value.toFixed(2),
     curve: (share) => share,
   };
-  const { colourOf, legend } = scale(values, "#3fa796", "Distance to neighbours", options);
+  const { colourOf, legend } = scale(values, "#55b5a5", "Distance to neighbours", options);
   return { legend, lookOf: (unit, i) => ({ colour: colourOf(i), caption: sizeCaption(unit) }) };
 }
 
