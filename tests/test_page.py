@@ -142,7 +142,7 @@ def test_matches_show_on_the_map(visit, page, model, texts):
             "en",
             ["The U.K. babies 😍", "a baby's C++ café", "don’t e-mail 3.14", "C and co"],
             {"BABY": [0, 1], "bab": [0, 1], "bab ": [], "cafe": [1], "don't": [2], "e-mail": [2],
-             "(3.14)": [2], "U.K.": [0], "the": [0]},
+             "(3.14)": [2], "U.K.": [0], "uk": [0], "the": [0], "c++,": [1], "c": [3], "babies😍": [0]},
         ),
         (
             "de",

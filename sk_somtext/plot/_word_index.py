@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from .._utils.types import Array
-from ..inspection._words import Reading
+from ..steps.text_estimator import analyzer_of
 from ..steps.tokenize import StemmingTokenizer
 
 
@@ -14,8 +14,10 @@ def word_index(tokenizer: StemmingTokenizer, texts: list[str]) -> tuple[bytes, b
     A term's words are a line of its written forms, parted by tabs. Its postings are the gaps
     between the rows that hold it, counted from row -1, and then a zero.
     """
-    reading = Reading(tokenizer, texts)
-    tokens, written = reading.tokens, reading.written
+    analyzer = analyzer_of(tokenizer)
+    analysis = analyzer.analyse(analyzer.read(texts), spell=True)
+    tokens, written = analysis.tokens, analysis.written
+    assert written is not None
     term_of = np.full(len(written.table), -1)
     term_of[written.ids] = tokens.ids
     forms: dict[int, list[str]] = {}
