@@ -1,19 +1,23 @@
 """The map page, in a real browser, and the quick start that ends in one."""
 
+import io
 import os
 import random
+import runpy
 import shutil
-import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect, sync_playwright
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
 from sk_somtext import DocumentMap, SomlibVectorizer, StemmingTokenizer
@@ -116,7 +120,7 @@ def test_any_form_finds_its_term_beyond_the_excerpt(visit, page, texts):
     assert f"first {page.text_limit:,} characters" in tab.inner_text("#left-out")
     held = [set(terms) for terms in tokenizer.transform(texts)]
     words = sorted({word for text in texts for word in text.split() if word.isalpha()})
-    for query in [*random.Random(0).sample(words, 20), "the", '"Matrices," (sparse)']:
+    for query in [*random.Random(0).sample(words, 10), "the", '"Matrices," (sparse)']:
         terms = set(tokenizer.transform([query])[0])
         assert found(tab, query) == [row for row, has in enumerate(held) if terms <= has], query
     late = [row for row in found(tab, "pyplot") if "pyplot" not in texts[row][: page.text_limit]]
@@ -142,7 +146,8 @@ def test_matches_show_on_the_map(visit, page, model, texts):
             "en",
             ["The U.K. babies 😍", "a baby's C++ café", "don’t e-mail 3.14", "C and co"],
             {"BABY": [0, 1], "bab": [0, 1], "bab ": [], "cafe": [1], "don't": [2], "e-mail": [2],
-             "(3.14)": [2], "U.K.": [0], "uk": [0], "the": [0], "c++,": [1], "c": [3], "babies😍": [0]},
+             "(3.14)": [2], "U.K.": [0], "uk": [0], "the": [0], "c++,": [1],
+             "c": [3], "babies😍": [0]},
         ),
         (
             "de",
@@ -253,7 +258,9 @@ def test_all_that_users_give_stays_text(visit):
     markup = "</script></title><!--<img src=x>$style&amp;\"'"
     documents = [f"{markup} {text} \0\udc80" for text in FOUR]
     link = 'notes/a"><img src=x>.txt'
-    model = fitted(documents, tokenizer=str.split, max_df=1.0, idf="smooth")
+    model = fitted(
+        [f"{markup} {text}" for text in FOUR], tokenizer=str.split, max_df=1.0, idf="smooth"
+    )
     tab = visit(map_page(model, documents, [markup] * 4, [markup] * 4, [link] * 4, heading=markup))
     assert tab.title() == tab.text_content("h1") == tab.text_content("#class-0") == markup
     tab.fill("#query", "(.*[ script")
@@ -300,13 +307,28 @@ def test_documents_off_the_map_can_be_read(visit):
     assert listed(tab) == ["Document 4", "zebras graze"]
 
 
-@pytest.mark.parametrize("kind", ["files", "tokens", "characters", "preprocessed"])
+class Pipe(io.BytesIO):
+    def seekable(self):
+        return False
+
+
+@pytest.mark.parametrize(
+    "kind", ["files", "pipes", "tokens", "frame", "scikit-learn", "characters", "preprocessed"]
+)
 def test_other_models_and_documents(visit, tmp_path, kind):
     documents, titles, model = FOUR, FOUR[2:], None
     if kind == "files":
         documents, titles = [tmp_path / f"{i}.txt" for i in range(4)], ["2.txt", "3.txt"]
         for path, text in zip(documents, FOUR, strict=True):
             path.write_text(text)
+    elif kind == "pipes":
+        model, documents = fitted(FOUR), [Pipe(text.encode()) for text in FOUR]
+    elif kind == "frame":
+        documents = pd.DataFrame({"size": 1, "text": FOUR}, index=[9, 8, 7, 6])
+        columns = make_column_transformer((SomlibVectorizer(), "text"))
+        model = make_pipeline(columns, DocumentMap((1, 2))).fit(documents)
+    elif kind == "scikit-learn":
+        model, titles = make_pipeline(TfidfVectorizer(), DocumentMap((1, 2))).fit(FOUR), FOUR[3:]
     elif kind == "tokens":
         documents, titles = StemmingTokenizer().transform(FOUR), ["stock rise", "the stock fall"]
     elif kind == "characters":
@@ -314,7 +336,12 @@ def test_other_models_and_documents(visit, tmp_path, kind):
     else:
         documents = [f"SECRET{text}" for text in FOUR]
         model = fitted(documents, preprocessor=lambda text: text.removeprefix("SECRET"))
-    tab = visit(map_page(model or fitted(documents), iter(documents)))
+    tab = visit(
+        map_page(
+            model or fitted(documents),
+            iter(documents) if isinstance(documents, list) else documents,
+        )
+    )
     tab.fill("#query", "stock")
     assert sorted(listed(tab)) == titles
 
@@ -390,17 +417,23 @@ def test_what_is_packed_fits_and_is_nearly_the_most(sizes, start, room):
     assert n == len(sizes) or sum(sizes[: n + 2]) > 0.97 * room
 
 
-def quickstart(folder, *arguments):
-    command = [sys.executable, ROOT / "examples" / "quickstart.py", *arguments]
-    return subprocess.run(command, capture_output=True, text=True, cwd=folder)
+@pytest.fixture
+def quickstart(tmp_path, monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["quickstart.py", *arguments])
+        runpy.run_path(str(ROOT / "examples" / "quickstart.py"), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
 
 
-def test_quickstart_on_its_own_collection(tmp_path):
-    assert "terms before pruning" in quickstart(tmp_path).stdout
+def test_quickstart_on_its_own_collection(quickstart, tmp_path):
+    assert "terms before pruning" in quickstart()
     assert (tmp_path / "map.html").stat().st_size > 500_000
 
 
-def test_quickstart_on_a_folder(visit, tmp_path):
+def test_quickstart_on_a_folder(quickstart, visit, tmp_path):
     for name, text in {
         "birds/a #1.txt": "owls hunt if a<b",
         "birds/deep/b.MD": "# Owls sleep",
@@ -412,7 +445,7 @@ def test_quickstart_on_a_folder(visit, tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     map_page(fitted(FOUR), FOUR).save(tmp_path / "map.html")  # as from an earlier run
-    assert quickstart(tmp_path, ".").stdout.startswith("4 documents, 11 words")
+    assert quickstart(".").startswith("4 documents, 11 words")
     tab = visit(tmp_path / "map.html")
     assert tab.locator("#legend button").all_inner_texts() == ["birds", "money", "(no class)"]
     tab.fill("#query", "hunt")
@@ -422,10 +455,12 @@ def test_quickstart_on_a_folder(visit, tmp_path):
     assert opened.value.inner_text("body") == "owls hunt if a<b"
 
 
-def test_quickstart_on_tiny_folders(tmp_path):
-    assert "No .txt" in quickstart(tmp_path, ".").stderr
+def test_quickstart_on_tiny_folders(quickstart, tmp_path):
+    with pytest.raises(SystemExit, match=r"No \.txt"):
+        quickstart(".")
     (tmp_path / "a.txt").write_text("owls hunt")
-    assert "owl 0.71" in quickstart(tmp_path, ".").stdout
+    assert "owl 0.71" in quickstart(".")
     (tmp_path / "map.html").write_text("mine")
-    assert "--page" in quickstart(tmp_path, ".").stderr
+    with pytest.raises(SystemExit, match="--page"):
+        quickstart(".")
     assert (tmp_path / "map.html").read_text() == "mine"

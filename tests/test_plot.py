@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import may_empty
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
@@ -148,15 +149,26 @@ def test_unprintable_characters_give_valid_files(odd):
         refit=False,
         cv=2,
     ).fit(["owl", "fox"] * 4, [0, 1] * 4)
-    for ax in (
-        plot_map(model, documents, classes),
-        plot_pruning(model, documents),
-        plot_top_terms(top_terms(model, documents, classes)),
-        plot_threshold_search(search),
-    ):
+    with pd.option_context("future.infer_string", False):  # Arrow's strings hold no surrogate
+        pictures = (
+            plot_map(model, documents, classes),
+            plot_pruning(model, documents),
+            plot_top_terms(top_terms(model, documents, classes)),
+            plot_threshold_search(search),
+        )
+    for ax in pictures:
         with plt.rc_context({"svg.fonttype": "none"}):
             ax.figure.savefig(file := io.BytesIO(), format="svg")
         assert re.search("[ab]\ufffd", "".join(ElementTree.fromstring(file.getvalue()).itertext()))
+
+
+def test_signs_that_the_font_lacks_are_not_drawn_as_boxes():
+    # Of matplotlib's own fonts, only STIX has the bullet. Few fonts have an outline of the emoji.
+    documents = ["⦿", "⦿", "🦩", "🦩"]
+    model = make_pipeline(SomlibVectorizer(tokenizer=str.split), DocumentMap((1, 2))).fit(documents)
+    words = set(words_on(plot_map(model, documents, documents)))  # a missing glyph would warn
+    assert "⦿" in words
+    assert words & {"🦩", "U+1F9A9"}
 
 
 def test_matplotlib_is_an_extra(monkeypatch):

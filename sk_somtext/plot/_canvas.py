@@ -1,11 +1,10 @@
-"""Axes, and users' words on them."""
+"""Axes, and grids of cells on them."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from types import ModuleType
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING
 
 from .._utils.checks import import_extra
 from .._utils.types import Array
@@ -17,21 +16,6 @@ if TYPE_CHECKING:
     from matplotlib.text import Text
 
 
-class _TextOptions(TypedDict):
-    parse_math: bool
-    usetex: bool
-
-
-# Users' text must not be read as mathtext or TeX.
-PLAIN: _TextOptions = {"parse_math": False, "usetex": False}
-# Control characters, surrogates and non-characters. No font has them, and XML forbids most.
-_UNPRINTABLE = re.compile(
-    "[\0-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef"
-    + "".join(chr(plane << 16 | last) for plane in range(17) for last in (0xFFFE, 0xFFFF))
-    + "]"
-)
-
-
 def pyplot() -> ModuleType:
     """Import matplotlib."""
     return import_extra("matplotlib.pyplot", "notebook")
@@ -40,12 +24,6 @@ def pyplot() -> ModuleType:
 def axes(ax: Axes | None, width: float, height: float) -> Axes:
     """Give `ax`, or new axes in a figure of this many inches."""
     return pyplot().subplots(figsize=(width, height), layout="constrained")[1] if ax is None else ax
-
-
-def shortened(value: object, limit: int = 16) -> str:
-    """Make one printable line of `value`, cut to fit its place. All of users' text passes here."""
-    text = " ".join(str(value).split())
-    return _UNPRINTABLE.sub("\ufffd", text if len(text) <= limit else text[: limit - 1] + "…")
 
 
 def ink_on(colour: Sequence[float] | Array) -> str:

@@ -2,17 +2,19 @@
 
 import os
 from collections.abc import Iterator
-from typing import NamedTuple
+from io import IOBase
+from typing import NamedTuple, cast
 
+import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._models import map_of, tokenizer_input, vectors_of
-from .._utils.columns import is_missing
+from .._models import Reading, map_of, tokenizer_input
+from .._utils.columns import is_missing, iterate_column
 from .._utils.types import Array, Documents, Tokens
-from ..inspection._words import Reading
 from ..inspection.terms import labels_and_units
+from ..inspection.units import unit_documents
 from ..steps.tokenize import StemmingTokenizer
-from ._canvas import shortened
+from ._lettering import one_line
 from ._links import checked_link
 from ._units import ClassMix, Column, class_mix, neighbour_distances, one_each
 
@@ -46,23 +48,20 @@ def gather(
 ) -> Contents:
     """Place the documents on the model's map, and check what goes with them."""
     som = map_of(model)
-    documents = list(documents) if isinstance(documents, Iterator) else documents
+    if isinstance(documents, Iterator | list | tuple):
+        documents = cast(Documents, list(map(_readable_again, documents)))
     table, units = labels_and_units(model, documents, _N_WORDS)
     words: list[list[str]] = [[] for _ in som.cluster_centers_]
     for unit, word in zip(table.unit, table.word, strict=True):
         words[unit].append(word)
-    similarities = 1 - som.transform(vectors_of(model, documents)).min(axis=1)
-    tokenizer, given = tokenizer_input(model, documents)
+    n = len(units)
+    placed, similarities = unit_documents(model, documents, n), np.zeros(n)
+    similarities[placed.document] = placed.similarity
     reading = Reading(model, documents)
     texts = reading.texts or [" ".join(tokens) for tokens in reading.tokens]
-    settings = {
-        name: value for name, value in tokenizer.get_params().items() if name in _CONFLATING
-    }
-    if reading.texts is None:
-        settings["stemmer"] = None
-    if titles is None and isinstance(given, list):
+    if titles is None and reading.texts:
+        given = iterate_column(tokenizer_input(model, documents)[1], "documents")
         titles = [os.path.basename(d) if isinstance(d, os.PathLike) else None for d in given]
-    n = len(units)
     return Contents(
         som.shape_,
         words,
@@ -73,9 +72,22 @@ def gather(
         None if titles is None else [_title(title) for title in one_each(titles, "titles", n)],
         None if links is None else list(map(checked_link, one_each(links, "links", n), range(n))),
         None if classes is None else class_mix(classes, units, len(words)),
-        StemmingTokenizer(**settings),
+        _search_tokenizer(reading),
     )
 
 
+def _readable_again(document: object) -> object:
+    """Read a stream that cannot be rewound, since the documents are gone through several times."""
+    return document.read() if isinstance(document, IOBase) and not document.seekable() else document
+
+
+def _search_tokenizer(reading: Reading) -> StemmingTokenizer:
+    """Give a tokenizer that keeps every word, and stems it as the model does."""
+    given = reading.tokenizer.get_params()
+    if reading.settings is None or reading.texts is None:  # tokens, or another package's terms
+        return StemmingTokenizer(given.get("language", "english"), stemmer=None)
+    return StemmingTokenizer(**{name: given[name] for name in _CONFLATING})
+
+
 def _title(title: object) -> str:
-    return "" if is_missing(title) else shortened(title, _LONGEST_TITLE)
+    return "" if is_missing(title) else one_line(title, _LONGEST_TITLE)

@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from scipy import sparse
 
+from .._models import Map
 from .._utils.checks import WrongKindError, import_extra
 from .._utils.columns import is_missing, iterate_column
 from .._utils.types import Array, Table
-from ..cluster.document_map import DocumentMap
 
 Column: TypeAlias = Iterable[object] | Table
 
@@ -21,7 +21,7 @@ _COLOURS = """
 """
 
 
-def neighbour_distances(som: DocumentMap) -> Array:
+def neighbour_distances(som: Map) -> Array:
     """Give each unit's mean cosine distance to the units above, below and beside it."""
     grid = som.cluster_centers_.T.reshape(-1, *som.shape_)
     lengths = np.sqrt(np.einsum("tij,tij->ij", grid, grid))

@@ -10,7 +10,8 @@ from sklearn.base import BaseEstimator
 from .._models import map_of
 from .._utils.types import Array, Documents, Tokens
 from ..inspection.terms import labels_and_units
-from ._canvas import PLAIN, axes, draw_cells, fit_to_cells, ink_on, pyplot, shortened
+from ._canvas import axes, draw_cells, fit_to_cells, ink_on, pyplot
+from ._lettering import label, plain
 from ._units import ClassMix, Column, class_mix, neighbour_distances
 
 if TYPE_CHECKING:
@@ -27,8 +28,7 @@ def _shade_by_distance(ax: Axes, distances: Array) -> Array:
     plt = pyplot()
     shades = plt.colormaps["YlGnBu"](np.linspace(0, 0.55, 256))
     mesh = draw_cells(ax, distances, plt.matplotlib.colors.ListedColormap(shades))
-    label = "Cosine distance to the neighbours"
-    ax.figure.colorbar(mesh, ax=ax, label=label, pad=0.01, aspect=40)
+    ax.figure.colorbar(mesh, ax=ax, label="Cosine distance to the neighbours", pad=0.01, aspect=40)
     return np.asarray(mesh.to_rgba(distances.ravel()))
 
 
@@ -41,8 +41,8 @@ def _shade_by_class(ax: Axes, mix: ClassMix, purities: Array, shape: tuple[int, 
         patches, ["class"] * len(patches), title="Commonest class\n(paler where mixed)",
         frameon=False, loc="upper left", bbox_to_anchor=(1, 1), ncols=len(patches) // 40 + 1,
     )  # fmt: skip
-    for text, name in zip(legend.get_texts(), mix.names, strict=True):
-        text.set(text=shortened(name, 30), **PLAIN)  # set here, or one like "_a" would be skipped
+    for text, name in zip(legend.get_texts(), [label(n, 30) for n in mix.names], strict=True):
+        text.set(text=name, **plain(name))  # set here, or one like "_a" would be skipped
     return colours
 
 
@@ -132,11 +132,11 @@ def plot_map(
         return ax.text(
             unit % width, unit // width - 0.5 + (line + 0.7) / lines, text,
             ha="center", va="center", color=ink_on(colours[unit]), alpha=1 if is_word else 0.7,
-            size=8.5 if is_word else 7, weight="normal" if line else "bold", **PLAIN,
+            size=8.5 if is_word else 7, weight="normal" if line else "bold", **plain(text),
         )  # fmt: skip
 
     words = zip(table.unit, table.groupby("unit").cumcount(), table.word, strict=True)
-    texts = [write(unit, line, shortened(word, 14)) for unit, line, word in words]
+    texts = [write(unit, line, label(word, 14)) for unit, line, word in words]
     texts += [write(unit, n_words, captions[unit]) for unit in sizes.nonzero()[0].tolist()]
     fit_to_cells(ax, texts, lines)
     return ax

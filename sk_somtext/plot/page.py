@@ -12,8 +12,8 @@ from .._models import map_of
 from .._utils.checks import check_number
 from .._utils.types import Documents, Tokens
 from .._utils.writing import FilePath, write_files
-from ._canvas import shortened
 from ._contents import gather
+from ._lettering import one_line
 from ._packing import Parts, pack
 from ._units import Column
 
@@ -160,7 +160,7 @@ def _html(heading: str, parts: Parts) -> str:
 
     style, script = asset("page.css"), "\n".join(asset(f"{name}.js") for name in _SCRIPTS)
     return Template(asset("page.html")).substitute(
-        heading=html.escape(shortened(heading, 200)),
+        heading=html.escape(one_line(heading, 200)),
         style=style,
         style_hash=digest(style),
         script=script,

@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator
 
 from .._utils.types import Array, Documents, Tokens
 from ..inspection.pruning import report_and_bounds
-from ._canvas import PLAIN, axes, lay_out, pyplot, shortened
+from ._canvas import axes, lay_out, pyplot
+from ._lettering import label, plain
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -64,10 +65,10 @@ def plot_pruning(
     # Far along the log axis many terms share a pixel, and one of them is enough.
     places = np.c_[np.log(ranks) * 300, np.log(df) * 300, np.unique(status, return_inverse=True)[1]]
     drawn = np.isin(ranks - 1, np.unique(places.astype(int), axis=0, return_index=True)[1])
-    for name, (label, colour) in _STYLES.items():
+    for name, (meaning, colour) in _STYLES.items():
         if n := np.count_nonzero(status == name):
             shown = drawn & (status == name)
-            ax.plot(ranks[shown], df[shown], ".", color=colour, label=f"{label} ({n:,})")
+            ax.plot(ranks[shown], df[shown], ".", color=colour, label=f"{meaning} ({n:,})")
     top = max(df[0], min(bounds[1], 10 * df[0]) if bounds else 0)
     ax.set(xscale="log", yscale="log", xlim=(0.8, 6 * len(df)), ylim=(0.7, 3 * top))
     for axis in (ax.xaxis, ax.yaxis):
@@ -118,9 +119,10 @@ def _mark_words(ax: Axes, words: Array, df: Array, others: list[Artist]) -> None
         equal = (df == df[rank - 1]).nonzero()[0].tolist()
         equal = [i for i in equal if words[i].isalpha()] or equal
         chosen = equal[len(equal) // 2]
+        word = label(words[chosen])
         note = ax.annotate(
-            shortened(words[chosen]), (chosen + 1, df[chosen]), (5, 6), textcoords="offset points",
-            fontsize=9, in_layout=False, **PLAIN,
+            word, (chosen + 1, df[chosen]), (5, 6), textcoords="offset points",
+            fontsize=9, in_layout=False, **plain(word),
         )  # fmt: skip
         box = note.get_window_extent()
         crossed = any(box.y0 < y < box.y1 for y in rules) or box.x1 > ax.bbox.x1

@@ -9,7 +9,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from .._utils.checks import WrongKindError, is_integer
-from ._canvas import PLAIN, axes, draw_cells, fit_to_cells, ink_on, pyplot, shortened
+from ._canvas import axes, draw_cells, fit_to_cells, ink_on, pyplot
+from ._lettering import label, plain
 
 if TYPE_CHECKING:
     import pandas
@@ -32,7 +33,7 @@ def _searched_levels(
     ]
     levels = sorted(set(keys))
     words = ["not searched", "{:.5}", "{:,}", "{}"]
-    labels = [shortened(words[kind].format(float(v) if kind == 1 else v)) for kind, v in levels]
+    labels = [label(words[kind].format(float(v) if kind == 1 else v)) for kind, v in levels]
     return labels, [levels.index(key) for key in keys]
 
 
@@ -96,10 +97,11 @@ def plot_threshold_search(
 
     ax = axes(ax, min(3 + 0.9 * len(highs), 12), min(1.8 + 0.55 * len(lows), 9))
     mesh = draw_cells(ax, grid, cmap="viridis")
-    ax.figure.colorbar(mesh, ax=ax).set_label(f"Mean test {shortened(metric, 40)}", **PLAIN)
+    measure = f"Mean test {label(metric, 40)}"
+    ax.figure.colorbar(mesh, ax=ax).set_label(measure, **plain(measure))
     for axis, labels in ((ax.xaxis, highs), (ax.yaxis, lows)):
         step = len(labels) // _MOST_TICKS + 1
-        axis.set_ticks(range(0, len(labels), step), labels[::step], **PLAIN)
+        axis.set_ticks(range(0, len(labels), step), labels[::step], **plain(*labels))
     best = order[-1]
     if hasattr(search, "best_index_") and (len(names) == 1 or metric == refit):
         best = skipped + search.best_index_
@@ -160,20 +162,14 @@ def plot_top_terms(table: pandas.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax = axes(ax, 2.6 + 1.05 * grid.shape[1], 1.4 + 0.36 * len(labels))
     mesh = draw_cells(ax, grid, cmap="Blues", vmin=0)
     ax.figure.colorbar(mesh, ax=ax, label="Weight", pad=0.02)
-    ax.set_yticks(range(len(labels)), [shortened(label, 30) for label in labels], **PLAIN)
+    names = [label(name, 30) for name in labels]
+    ax.set_yticks(range(len(names)), names, **plain(*names))
     ax.set_xticks(range(grid.shape[1]), map(str, range(1, grid.shape[1] + 1)))
     ax.set(xlabel="Rank", title="Words that set each group apart")
+    words, shades = [label(word, 20) for word in table["word"]], mesh.to_rgba(grid[rows, columns])
     texts = [
-        ax.text(
-            x,
-            y,
-            shortened(word, 20),
-            ha="center",
-            va="center",
-            color=ink_on(mesh.to_rgba(weight)),
-            **PLAIN,
-        )
-        for x, y, word, weight in zip(columns, rows, table["word"], table["weight"], strict=True)
+        ax.text(x, y, word, ha="center", va="center", color=ink_on(shade), **plain(word))
+        for x, y, word, shade in zip(columns, rows, words, shades, strict=True)
     ]
     fit_to_cells(ax, texts, lines=1)
     return ax

@@ -14,6 +14,7 @@ const RUNS = new RegExp(
   "gu",
 );
 const EDGES = new RegExp(`^[^${LETTER}]+|[^${LETTER}]+$`, "gu");
+const PUNCTUATION = /^\p{P}+|[^\P{P}#]+$/gu; // round a word, such as "C++" or "C#"
 const PARTS = new RegExp(`[${LETTER}]+`, "gu");
 // What `tidy` makes one, and a pattern that ignores case does not.
 const WRITTEN_AS = { "'": "['’ʼ]", i: "[iİ]", ı: "[ıI]" };
@@ -22,12 +23,13 @@ const MOST_MARKED = 300;
 const tidy = (text) =>
   text.normalize("NFC").replaceAll("İ", "i").toLowerCase().replace(/[’ʼ]/g, "'");
 
-/** Drop what people leave out when they type: accents, vowel points and invisible characters. */
+/** Drop what people leave out when they type: accents, vowel points, the dots of "U.K." and so on. */
 const loosen = (text) =>
   text
     .normalize("NFKD")
     .toLowerCase()
     .replace(/[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\ufe0f\p{Cf}]/gu, "")
+    .replace(/\.(?<=(?<![\p{L}\p{N}])\p{L}\.)/gu, "")
     .replace(/[ßςıœ]/g, (letter) => ({ ß: "ss", ς: "σ", ı: "i", œ: "oe" })[letter])
     .normalize("NFC");
 
@@ -68,7 +70,7 @@ class WordIndex {
   }
 
   /** Cut a piece of a query into words of the collection, trying ever smaller ones. */
-  wordsOf(piece, cuts = [RUNS, EDGES, PARTS]) {
+  wordsOf(piece, cuts = [RUNS, PUNCTUATION, EDGES, PARTS]) {
     const terms = this.lookUp(piece);
     if (terms.length) return [{ word: piece, terms }];
     if (!cuts.length) {
@@ -77,7 +79,9 @@ class WordIndex {
       return (pairs.length ? pairs : [piece]).map((word) => ({ word, terms: this.lookUp(word) }));
     }
     const [cut, ...finer] = cuts;
-    const smaller = cut === EDGES ? [piece.replace(cut, "")] : (piece.match(cut) ?? []);
+    const smaller = [PUNCTUATION, EDGES].includes(cut)
+      ? [piece.replace(cut, "")]
+      : (piece.match(cut) ?? []);
     return smaller.filter(Boolean).flatMap((part) => this.wordsOf(part, finer));
   }
 
