@@ -225,7 +225,7 @@ def test_the_wheel_zooms_and_a_drag_pans(visit, page):
     tab.mouse.wheel(0, -150)
     expect(tab.locator("#view")).not_to_have_js_property("scrollLeft", 0)
     zoomed = cell.bounding_box()
-    assert zoomed["width"] == pytest.approx(1.5 * before["width"], abs=1)
+    assert zoomed["width"] == pytest.approx(1.5 * before["width"], abs=2)
     assert zoomed["x"] == pytest.approx(before["x"], abs=2)
     tab.mouse.down()
     tab.mouse.move(round(before["x"]) + 60, round(before["y"]), steps=3)

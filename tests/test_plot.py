@@ -149,14 +149,17 @@ def test_unprintable_characters_give_valid_files(odd):
         refit=False,
         cv=2,
     ).fit(["owl", "fox"] * 4, [0, 1] * 4)
-    with pd.option_context("future.infer_string", False):  # Arrow's strings hold no surrogate
+    with pd.option_context("mode.string_storage", "python"):  # Arrow's strings hold no surrogate
         pictures = (
             plot_map(model, documents, classes),
             plot_pruning(model, documents),
             plot_top_terms(top_terms(model, documents, classes)),
             plot_threshold_search(search),
         )
-    for ax in pictures:
+    of_classes = plot_map(
+        make_pipeline(SomlibVectorizer(), DocumentMap((1, 2))).fit([*"xxyy"]), [*"xxyy"], classes
+    )
+    for ax in (*pictures, of_classes):
         with plt.rc_context({"svg.fonttype": "none"}):
             ax.figure.savefig(file := io.BytesIO(), format="svg")
         assert re.search("[ab]\ufffd", "".join(ElementTree.fromstring(file.getvalue()).itertext()))

@@ -29,7 +29,8 @@ class Viewport {
     const tallest = this.view.clientHeight / map.rows;
     const width = Math.min(this.view.clientWidth / map.columns, 2 * tallest, WIDEST_UNIT);
     this.zoom = clamp(this.zoom, 1, WIDEST_UNIT / width);
-    this.grid.resize(this.zoom * width, this.zoom * Math.min(tallest, 1.1 * width));
+    const whole = (size) => Math.max(Math.floor(this.zoom * size), 1); // or the gaps are uneven
+    this.grid.resize(whole(width), whole(Math.min(tallest, 1.1 * width)));
   }
 
   /** Zoom, and keep the point of the map that is at (x, y) on the screen in its place. */
