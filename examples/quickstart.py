@@ -20,8 +20,7 @@ from sk_somtext import (
 )
 from sk_somtext.datasets import load_scipy_docs
 from sk_somtext.plot import map_page
-from sk_somtext.text import strip_html
-from sk_somtext.text._documents import read_texts
+from sk_somtext.text import read_texts, strip_html
 
 HTML = (".html", ".htm")
 SUFFIXES = (".txt", ".md", *HTML)
@@ -59,7 +58,7 @@ def read_folder(folder, pattern, encoding, page):
     paths = find_files(folder, pattern)
     texts = [
         strip_html(text) if path.suffix.lower() in HTML else text
-        for path, text in zip(paths, read_texts(paths, encoding, "strict"), strict=True)
+        for path, text in zip(paths, read_texts(paths, encoding), strict=True)
     ]
     names = [path.relative_to(folder) for path in paths]
     classes = [name.parts[0] if len(name.parts) > 1 else None for name in names]

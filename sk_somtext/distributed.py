@@ -46,7 +46,7 @@ def _as_bag(vectorizer: SomlibVectorizer, documents: Collection) -> "dask.bag.Ba
         return documents
     if getattr(documents, "ndim", None) == 2 and len(getattr(documents, "columns", ())) == 1:
         documents = documents[documents.columns[0]]
-    if not (hasattr(documents, "to_bag") and documents.ndim == 1):
+    if not hasattr(documents, "to_bag") or getattr(documents, "ndim", None) != 1:
         raise WrongKindError(
             f"documents must be a Dask bag or Series, not a {type(documents).__name__}. Pass one "
             "column, or dask.bag.from_sequence(documents)."

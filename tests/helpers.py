@@ -113,6 +113,7 @@ MALFORMED = [
     lambda: _damaged("indices", [0, 0, 2]),
     lambda: _damaged("indices", [0, -1, 1], dtype=int),
     lambda: _damaged("indices", [0, 0, 2**32]),
+    lambda: _damaged("indices", np.array([0, 0, 1 << 24], ">i4")),
     lambda: _damaged("indices", [0.0, 0.0, 1.0]),
     lambda: _damaged("indices", [0, 9, 1], sparse.csc_array),
     lambda: _damaged("indptr", [0, 9, 3]),

@@ -4,6 +4,7 @@ from helpers import assert_canonical
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy import sparse
 
 from sk_somtext import UnitNormalizer
 
@@ -22,3 +23,11 @@ def test_no_norm_gives_a_copy():
     same = UnitNormalizer(None).transform(X)
     assert same.toarray().tolist() == [[0.6, 0.8]]
     assert not np.shares_memory(same.data, X.data)
+
+
+@pytest.mark.parametrize("kind", [sparse.csr_array, sparse.csc_array])
+@pytest.mark.parametrize("part", ["data", "indices", "indptr"])
+def test_arrays_in_the_other_byte_order(kind, part):
+    X = kind([[3.0, 4.0], [0.0, 2.0]])
+    setattr(X, part, getattr(X, part).astype(getattr(X, part).dtype.newbyteorder()))
+    assert UnitNormalizer().fit_transform(X).toarray().tolist() == [[0.6, 0.8], [0, 1]]

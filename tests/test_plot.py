@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 import pytest
 from helpers import may_empty
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
@@ -149,13 +148,12 @@ def test_unprintable_characters_give_valid_files(odd):
         refit=False,
         cv=2,
     ).fit(["owl", "fox"] * 4, [0, 1] * 4)
-    with pd.option_context("mode.string_storage", "python"):  # Arrow's strings hold no surrogate
-        pictures = (
-            plot_map(model, documents, classes),
-            plot_pruning(model, documents),
-            plot_top_terms(top_terms(model, documents, classes)),
-            plot_threshold_search(search),
-        )
+    pictures = (
+        plot_map(model, documents, classes),
+        plot_pruning(model, documents),
+        plot_top_terms(top_terms(model, documents, classes)),
+        plot_threshold_search(search),
+    )
     of_classes = plot_map(
         make_pipeline(SomlibVectorizer(), DocumentMap((1, 2))).fit([*"xxyy"]), [*"xxyy"], classes
     )

@@ -28,8 +28,26 @@ CASES = {
 # These files work only on what the calling thread alone holds.
 UNSHARED = tuple(
     f"{name}.py"
-    for name in "strings spans checks documents settings words lexicon lanes splitting normal_forms "
-    "stemmers selection corpus matrices threads languages characters statistics".split()
+    for name in [
+        "strings",
+        "spans",
+        "checks",
+        "documents",
+        "settings",
+        "words",
+        "lexicon",
+        "lanes",
+        "splitting",
+        "normal_forms",
+        "stemmers",
+        "selection",
+        "corpus",
+        "matrices",
+        "threads",
+        "languages",
+        "characters",
+        "statistics",
+    ]
 )
 each_case = pytest.mark.parametrize(("estimator", "X"), CASES.values(), ids=CASES)
 
@@ -51,7 +69,7 @@ def counted(model):
 
 @contextmanager
 def at_line(number, action, skipped=()):
-    """Call `action` before the package's `number`-th distinct line. Gives a list, full if it did."""
+    """Call `action` before the `number`-th distinct line. Gives a list, full if it did."""
     seen, fired = set(), []
 
     def trace(frame, event, _):

@@ -66,7 +66,13 @@ SPELLINGS = {
     r"\p{Nd}": lambda digit: str(unicodedata.digit(digit[0])),
     r"[\p{Hebrew}&&\p{Mn}--\ufb1e]|[\u0610-\u061a\u0640\u064b-\u0652\u0656-\u065f\u0670]": "",
     r"[\u06d6-\u06dc\u06df-\u06e4]|(?<=[Ѐ-ӿ])\u0301|[״\ue000]": "",
-    **dict(zip("׳՚װױײ٫٬ٱœæ♯\ue001", "' ' וו וי יי . , ا oe ae # \u200d".split(), strict=True)),
+    **dict(
+        zip(
+            "׳՚װױײ٫٬ٱœæ♯\ue001",
+            ["'", "'", "וו", "וי", "יי", ".", ",", "ا", "oe", "ae", "#", "\u200d"],
+            strict=True,
+        )
+    ),
     r"(?<!\d)\.|\.(?!\d)": "",
 }
 RESPELLINGS = [(regex.compile(pattern, regex.V1), new) for pattern, new in SPELLINGS.items()]

@@ -98,11 +98,17 @@ class TokenizedCorpus(Sequence[list[str]]):
 
     @classmethod
     def from_ids(
-        cls, ids: Array, offsets: Array, table: StringTable, origin: Origin = _BY_HAND
+        cls,
+        ids: Array,
+        offsets: Array,
+        table: StringTable,
+        origin: Origin = _BY_HAND,
+        tally: Tally | None = None,
     ) -> Self:
         """Wrap arrays as they are, with no check: every id must be a position in ``table``."""
         corpus = cls.__new__(cls)
         corpus.ids, corpus.offsets, corpus.table, corpus.origin = ids, offsets, table, origin
+        corpus._tally = tally
         return corpus
 
     @property
@@ -207,9 +213,7 @@ class TokenizedCorpus(Sequence[list[str]]):
         for start, stop in row_blocks(self.offsets):
             spans = self.offsets[start : stop + 1]
             at = remap(self.ids, spans, mapping, 0, ids, at, offsets[start + 1 :])
-        corpus = self.from_ids(ids[:at], offsets, table, self.origin)
-        corpus._tally = tally
-        return corpus
+        return self.from_ids(ids[:at], offsets, table, self.origin, tally)
 
     def lean(self) -> Self:
         """Cut ``table`` down if it dwarfs the tokens, so that a small slice is quick to use."""

@@ -100,7 +100,7 @@ class Tally:
         _merge(shared, other.counts.astype(np.int64, copy=False))
         counts[ids] = shared
         total = Tally(index.table(), counts, n_documents)
-        total._spare_index.append(index)  # noqa: SLF001
+        total._spare_index.append(index)
         return total
 
     def __reduce__(self) -> tuple[type[Self], tuple[StringTable, Array, int]]:

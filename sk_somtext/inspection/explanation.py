@@ -12,6 +12,7 @@ from .._utils.types import Array, Document, Table
 from ..data.corpus import TokenizedCorpus
 from ..steps.text_estimator import TextEstimator
 from . import _html
+from ._frames import as_frame
 from ._linear import Decision, decision_of
 from ._shading import Located, locate, shade
 from ._words import words_of
@@ -117,10 +118,8 @@ def explain(
         places = weights[part.columns].nonzero()[0]
         terms, values = part.terms.take(places), weights[part.columns[places]]
         words = terms.toarray() if part.reading is None else words_of(part.reading, terms)
-        source = {"source": part.name} if len(flow.parts) > 1 else {}
-        frames.append(
-            pandas.DataFrame({"term": terms.toarray(), "word": words, "weight": values} | source)
-        )
+        source = {"source": [part.name] * len(terms)} if len(flow.parts) > 1 else {}
+        frames.append(as_frame({"term": terms.toarray(), "word": words, "weight": values} | source))
         if part.reading is not None:
             located = locate(part.reading)
             by_term = dict(zip(terms.tolist(), values.tolist(), strict=True))

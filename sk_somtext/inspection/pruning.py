@@ -15,6 +15,7 @@ from ..data.corpus import TokenizedCorpus
 from ..data.counting import count_columns
 from ..data.tally import Tally
 from ..steps._selection import LowerBound, Selection, check_bound, df_ranks
+from ._frames import as_frame
 from ._words import words_of
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def report_and_bounds(
     pandas = import_extra("pandas", "notebook")
     parts = trace(steps_of(model), documents).text_parts()
     tables, bounds = zip(*map(_report, parts), strict=True)
-    frames = [pandas.DataFrame(table) for table in tables]
+    frames = list(map(as_frame, tables))
     if len(parts) > 1:
         frames = [frame.assign(source=p.name) for frame, p in zip(frames, parts, strict=True)]
     report = pandas.concat(frames, ignore_index=True)

@@ -11,6 +11,7 @@ from .._models import as_rows, map_of, steps_of, trace
 from .._utils.checks import check_integer, import_extra
 from .._utils.types import Array, Documents, MatrixLike, Tokens
 from ..data.matrices import as_csr
+from ._frames import as_frame
 from ._ranking import best_terms
 from .units import units_of
 
@@ -71,7 +72,7 @@ def top_terms(
     n_others = (sizes.sum() - sizes)[weights.row]
     weights.data = weights.data / sizes[weights.row] - others / np.where(n_others, n_others, 1)
     groups, columns = best_terms(parts, members, weights, n)
-    return pandas.DataFrame({"label": names[groups], **columns})
+    return as_frame({"label": names[groups], **columns})
 
 
 def _members(labels: Iterable[object] | MatrixLike) -> tuple[sparse.csr_array, Array]:
@@ -156,4 +157,4 @@ def labels_and_units(
     weights.data = (sums / size - usual) * evenness
     groups, columns = best_terms(parts, members, weights, n)
     places = {"unit": groups, "row": groups // width, "column": groups % width}
-    return pandas.DataFrame({**places, **columns}), units
+    return as_frame({**places, **columns}), units

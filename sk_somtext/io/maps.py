@@ -9,10 +9,9 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Bunch, _safe_indexing, gen_batches, indexable
 
-from .._models import apply_steps, map_of, steps_of
+from .._models import Map, apply_steps, map_of, steps_of
 from .._utils.types import Array, Documents, MatrixLike, Tokens
 from .._utils.writing import FilePath, write_files
-from ..cluster.document_map import DocumentMap
 from ._files import Names, as_texts, header, reading
 from ._rows import read_blocks, spell_numbers, vector_width
 from ._units import GRID, read_grid, read_units, unit_lines
@@ -105,7 +104,7 @@ def read_map(path: FilePath, *, encoding: str = "utf-8") -> Bunch:
     return found
 
 
-def _place(som: DocumentMap, vectors: MatrixLike) -> tuple[Array, Array]:
+def _place(som: Map, vectors: MatrixLike) -> tuple[Array, Array]:
     """Give each document's unit, and its distance to it."""
     (rows,) = indexable(vectors)
     units = som.predict(rows)

@@ -20,6 +20,7 @@ _STYLES = {
     "too_common": ("too common", "#d55e00"),
     "kept": ("kept", "#0072b2"),
     "over_limit": ("over the limit", "#cc79a7"),
+    "unselected": ("not selected", "#e69f00"),
     "unseen": ("unseen in fit", "#009e73"),
     "too_rare": ("too rare", "#8c8c8c"),
 }

@@ -231,13 +231,6 @@ def read_chunks(
     return _with_progress(chunks, length_hint(X)) if verbose else chunks
 
 
-def read_texts(X: Documents, encoding: str = "utf-8", decode_error: str = "strict") -> list[str]:
-    """Read all documents as text."""
-    return [
-        text for chunk in read_chunks(X, Decoding(encoding, decode_error)) for text in chunk.texts()
-    ]
-
-
 def name_files(documents: Iterable[object]) -> bool:
     """Tell whether the first few documents are all strings that name existing files."""
     first = list(islice((d for d in documents if not (isinstance(d, str) and not d)), 3))

@@ -71,7 +71,7 @@ class Lanes:
         learn: Callable[[Lane, StringTable], None],
         n_jobs: int | None,
     ) -> deque[Piece]:
-        """Split all chunks, and have the calling thread `learn` the words that are new to a lane."""
+        """Split all chunks, and have the calling thread `learn` each lane's new words."""
         idle = self.all[::-1]
 
         def work(chunk: Chunk) -> tuple[Piece, StringTable]:

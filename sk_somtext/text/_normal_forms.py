@@ -123,7 +123,7 @@ class NormalForm:
         return self._after(_plain_apostrophes(text))
 
     def of_all(self, strings: StringTable) -> StringTable:
-        """Give the normal form of each string: by a table where that is enough, else by `normal`."""
+        """Give the normal form of each string, by a table wherever that is enough."""
         table, n = self._folding.cover(strings), len(strings)
         data = np.empty(2 * (strings.offsets[-1] - strings.offsets[0]) + PADDING, np.uint8)
         offsets, hard = np.zeros(n + 1, np.int64), np.empty(n, np.int64)

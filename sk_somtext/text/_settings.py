@@ -221,7 +221,7 @@ def _check_synonyms(value: object) -> tuple[tuple[str, str], ...]:
         return ()
     if not isinstance(value, Mapping):
         raise WrongKindError(
-            f"synonyms must map a word to a word, as {{'liberty': 'freedom'}} does; got {value!r:.80}."
+            f"synonyms must map a word to a word, as a dict does; got {value!r:.80}."
         )
     check_strings("synonyms", [*value, *value.values()])
     return tuple(sorted(value.items()))
