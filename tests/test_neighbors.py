@@ -1,5 +1,6 @@
 import pickle
 import tracemalloc
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -14,6 +15,8 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
 
 from sk_somtext import SomlibVectorizer, SparseNeighbors, metrics
+from sk_somtext._kernels import ceilings
+from sk_somtext.metrics._rows import Rows
 
 OWN = metrics.register_metric("own", metrics.cosine_distances)
 METRICS = {name: getattr(metrics, f"{name}_distances") for name in PLAIN_DISTANCES}
@@ -22,7 +25,7 @@ METRICS[OWN] = metrics.cosine_distances
 
 @pytest.fixture(scope="module")
 def X(scipy_docs):
-    return SomlibVectorizer().fit_transform(scipy_docs.data)
+    return SomlibVectorizer(min_df=3).fit_transform(scipy_docs.data)
 
 
 def check_against_brute_force(metric, X, queries, k, radius, n_jobs=None):
@@ -72,19 +75,113 @@ def test_matrices_that_use_the_bounds(metric, seed, dtype, k, radius, density, s
     X *= random.choice([1e-6, 1, 1, 1, 1e6], (640, 1))
     if signed and metric == "cosine":
         X *= random.choice([-1, 1], X.shape)
-    X[random.integers(640, size=99)] = X[-random.integers(1, 9, size=99)]
+    copies = random.choice([99, 999])
+    X[random.integers(640, size=copies)] = X[-random.integers(1, 9, size=copies)]
+    if random.random() < 0.5:
+        X[:600] = abs(X[:600])
     check_against_brute_force(metric, sparse.csr_array(X[:600]), X[-20:], k, radius)
+
+
+@pytest.mark.parametrize("metric", list(PLAIN_DISTANCES))
+@given(st.data(), st.integers(1, 9), radii, st.booleans())
+def test_merged_copies_and_dropped_columns(metric, data, k, radius, itself):
+    X, queries = data.draw(matrix_pairs(signed=metric != "weighted_jaccard"))
+    X = X[data.draw(st.lists(st.integers(0, X.shape[0] - 1), min_size=1, max_size=30))]
+    expected = METRICS[metric](queries, X)
+    X, queries = (
+        sparse.csr_array((M.data, M.indices << 28, M.indptr), (M.shape[0], 2**31 - 1))
+        for M in (X, queries)
+    )
+    np.testing.assert_array_equal(METRICS[metric](queries, X), expected)
+    with mock.patch("sk_somtext.search._engines._MANY_COPIES", 1):
+        check_against_brute_force(metric, X, None if itself else queries, k, radius)
+
+
+@pytest.mark.parametrize("metric", list(PLAIN_DISTANCES))
+@given(st.integers(0, 10**6), st.integers(1, 9), radii)
+def test_values_of_any_magnitude(metric, seed, k, radius):
+    random = np.random.default_rng(seed)
+    sizes = [5e-324, 1e-310, 1e-170, 1e-50, 1e-25, 1, 1e25, 1e50, 1e270]
+    values = random.choice(random.choice(sizes, 2), (300, random.choice([1, 200])))
+    X = (random.random((300, 200)) < 0.3) * random.integers(1, 4, (300, 200)) * values
+    check_against_brute_force(metric, sparse.csr_array(X), X[:9], k, radius)
+    distances, rows = SparseNeighbors(1, metric=metric).fit(X).kneighbors(X[:9])
+    assert (rows.ravel() == np.arange(9)).all()
+    assert not distances.any()
+
+
+@pytest.fixture(scope="module")
+def many_rows():
+    """Enough rows for many tiles, with columns of each kind."""
+    random = np.random.default_rng(0)
+    commonness = np.minimum(25 / np.arange(1, 1501), 0.9)
+    X = random.random((6000, 1500), np.float32) < commonness.astype(np.float32)
+    X = sparse.csr_array(X, dtype=np.float32)
+    X.data *= random.integers(1, 4, X.nnz) * np.log(1 / commonness[X.indices]) ** 2
+    return X
+
+
+@pytest.mark.parametrize("batch_size", [1, 7])
+def test_ceilings_of_each_kind_of_column(many_rows, batch_size):
+    search = SparseNeighbors().fit(many_rows)
+    finder = search._state._finder
+    finder._batch_size, kinds = batch_size, -finder._index.columns[:, 1].clip(max=0)
+    assert set(kinds) == {ceilings.RARE, ceilings.COMMON, ceilings.HEAD}
+    parts = [many_rows[:30].multiply(kinds == kind) for kind in set(kinds)]
+    queries = sparse.vstack([many_rows[:30], *parts, -many_rows[:2]], format="csr")
+    distances = metrics.cosine_distances(queries, many_rows)
+    order = distances.argsort(kind="stable")
+    for k in (1, 10, 100):
+        assert_same(search.kneighbors(queries, k)[1], order[:, :k])
+    for radius in (0.1, 0.7, 0.95):
+        assert_same(
+            search.radius_neighbors_graph(queries, radius).toarray(), 1.0 * (distances <= radius)
+        )
+
+
+@pytest.mark.parametrize("length", [1, 2, 255, 4000, 12_000, 30_000])
+def test_no_ceiling_overflows(length):
+    X = sparse.vstack([np.ones((2, length)), sparse.eye_array(300, length)], format="csr")
+    X.data[0] = 2
+    check_against_brute_force("cosine", X, X[:3], 3, 0.5)
+
+
+@pytest.mark.parametrize("metric", list(PLAIN_DISTANCES))
+def test_identical_rows_are_compared_once(metric):
+    X = sparse.csr_array(np.tile([[1.0, 2, 0], [0, 1, 1]], (5000, 1)))
+    assert Rows(X, metric).originals().tolist() == [0, 1] * 5000
+    search = SparseNeighbors(2, metric=metric).fit(X)
+    assert len(search._state._finder.rows) == 2
+    assert search.kneighbors()[1][[0, 3, 9999]].tolist() == [[2, 4], [1, 5], [1, 3]]
+
+
+def peak_bytes(job):
+    tracemalloc.start()
+    try:
+        job()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("metric", list(PLAIN_DISTANCES))
+def test_memory_follows_the_entries(metric):
+    columns = np.random.default_rng(0).integers(2**24, size=2000, dtype=np.int32)
+    X = sparse.csr_array((np.ones(2000), columns, np.arange(0, 2001, 20)), (100, 2**24))
+
+    def job():
+        SparseNeighbors(metric=metric).fit(X).kneighbors(X)
+        METRICS[metric](X)
+        METRICS[metric](X[:1], X)
+
+    job()  # compiling takes memory too
+    assert peak_bytes(job) < 2**21
 
 
 @pytest.mark.parametrize("metric", METRICS, ids=str)
 @pytest.mark.parametrize("radius", [0.6, 1])
 def test_real_vectors_in_threads(X, metric, radius):
     check_against_brute_force(metric, X.astype(np.float32), None, 10, radius, n_jobs=2)
-
-
-@pytest.mark.parametrize("metric", list(PLAIN_DISTANCES))
-def test_real_vectors_are_held_partly_in_full(X, metric):
-    assert (SparseNeighbors(metric=metric).fit(X)._state._index.slots >= 0).any()
 
 
 def test_it_transforms_as_scikit_learn_does(X):
@@ -129,11 +226,7 @@ def test_it_keeps_its_own_copy_and_pickles(X):
 def test_it_never_holds_all_distances(metric):
     X = sparse.random(8000, 500, density=0.01, random_state=0, format="csr")
     search = SparseNeighbors(metric=metric).fit(X)
-    tracemalloc.start()
-    search.kneighbors()
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < 8000**2 * 8 / 4
+    assert peak_bytes(search.kneighbors) < 8000**2 * 8 / 4
 
 
 def test_another_metric_needs_another_fit():

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit import Array, count_bits, inlined, kernel, u
+from .jit import Array, count_bits, folded_product, inlined, kernel, u
 
 COSINE, JACCARD, WEIGHTED_JACCARD = range(3)
+_MIXERS = u(0x9E3779B97F4A7C15), u(0xD1B54A32D192ED03)
 
 
 class Vectors(NamedTuple):
@@ -22,6 +23,14 @@ class Vectors(NamedTuple):
     indices: Array
     indptr: Array
     sizes: Array
+
+
+class Found(NamedTuple):
+    """Rows and their distances. Those of query q are at `offsets[q]:offsets[q + 1]`."""
+
+    offsets: Array
+    rows: Array
+    distances: Array
 
 
 class Postings(NamedTuple):
@@ -64,6 +73,35 @@ def row_sizes(metric: int, data: Array, indptr: Array, out: Array) -> None:
         for i in range(indptr[row], indptr[row + 1]):
             size += overlap(metric, data[u(i)] + 0.0, data[u(i)] + 0.0)
         out[row] = size
+
+
+@kernel
+def find_originals(metric: int, vectors: Vectors, table: Array, out: Array) -> None:
+    """Write for each row the first one that the metric cannot tell from it.
+
+    `table` is all -1, and its length is a power of two above the number of rows.
+    """
+    data, indices, indptr, _ = vectors
+    mask, has_values = u(len(table) - 1), metric != JACCARD
+    for row in range(len(out)):
+        start, stop, code = indptr[row], indptr[row + 1], u(0)
+        for i in range(start, stop):
+            bits = np.float64(data[u(i)] if has_values else 1).view(np.uint64)
+            code += folded_product((u(indices[u(i)]) + u(1)) * _MIXERS[0], bits ^ _MIXERS[1])
+        at = folded_product(code, _MIXERS[0]) & mask
+        while table[at] >= 0:
+            i, j, end = start, indptr[table[at]], indptr[table[at] + 1]
+            if end - j == stop - start:
+                while (
+                    i < stop and indices[i] == indices[j] and (data[i] == data[j] or not has_values)
+                ):
+                    i, j = i + 1, j + 1
+                if i == stop:
+                    break
+            at = (at + u(1)) & mask
+        if table[at] < 0:
+            table[at] = row
+        out[row] = table[at]
 
 
 @kernel
@@ -157,6 +195,30 @@ def all_distances(
             sums[row] = 0
 
 
+@inlined
+def spread(queries: Vectors, query: int, dense: Array) -> None:
+    """Write a query to `dense`, which has a 0 for each column."""
+    for i in range(queries.indptr[query], queries.indptr[query + 1]):
+        dense[u(queries.indices[u(i)])] = queries.data[u(i)]
+
+
+@inlined
+def wipe(queries: Vectors, query: int, dense: Array) -> None:
+    """Undo `spread`."""
+    for i in range(queries.indptr[query], queries.indptr[query + 1]):
+        dense[u(queries.indices[u(i)])] = 0
+
+
+@inlined
+def distance_to(metric: int, dense: Array, size: float, vectors: Vectors, row: int) -> float:
+    """Give the distance from a query of this size, spread in `dense`, to one row."""
+    data, indices, indptr, sizes = vectors
+    shared = 0.0
+    for i in range(indptr[row], indptr[row + 1]):
+        shared += overlap(metric, dense[u(indices[u(i)])], data[u(i)] + 0.0)
+    return _distance(metric, shared, size, sizes[row])
+
+
 @kernel
 def some_distances(
     metric: int,
@@ -171,16 +233,8 @@ def some_distances(
 
     `dense` has an entry for each column, and is all zero before and after.
     """
-    query_data, query_indices, query_indptr, query_sizes = queries
-    data, indices, indptr, sizes = vectors
     for query in range(len(offsets) - 1):
-        for i in range(query_indptr[query], query_indptr[query + 1]):
-            dense[u(query_indices[u(i)])] = query_data[u(i)]
+        spread(queries, query, dense)
         for at in range(offsets[query], offsets[query + 1]):
-            row = chosen[at]
-            shared = 0.0
-            for i in range(indptr[row], indptr[row + 1]):
-                shared += overlap(metric, dense[u(indices[u(i)])], data[u(i)] + 0.0)
-            out[at] = _distance(metric, shared, query_sizes[query], sizes[row])
-        for i in range(query_indptr[query], query_indptr[query + 1]):
-            dense[u(query_indices[u(i)])] = 0
+            out[at] = distance_to(metric, dense, queries.sizes[query], vectors, chosen[at])
+        wipe(queries, query, dense)

@@ -1,5 +1,8 @@
 """Matrices made ready for one of the built-in metrics, and their inverted index."""
 
+import copy
+from typing import Self
+
 import numpy as np
 import numpy.typing as npt
 
@@ -10,13 +13,15 @@ from .._kernels.overlap import (
     Postings,
     Vectors,
     build_index,
+    find_originals,
     row_sizes,
 )
 from .._utils.spans import offsets_of
 from .._utils.types import Array, MatrixLike
-from ..data.matrices import as_csr, column_counts, with_data
+from ..data.matrices import as_csr, column_counts, make_csr, with_data
 
 CODES = {"cosine": COSINE, "jaccard": JACCARD, "weighted_jaccard": WEIGHTED_JACCARD}
+_ALWAYS_NARROW = 1 << 16  # columns
 
 
 class Rows:
@@ -64,24 +69,62 @@ class Rows:
         stop = len(self) if stop is None else stop
         return Vectors(*self.arrays(start, stop), self.sizes[start:stop])
 
+    def take(self, chosen: Array | slice) -> Self:
+        """Give some of the rows."""
+        part = copy.copy(self)
+        part.matrix, part.sizes = self.matrix[chosen], self.sizes[chosen]
+        return part
+
+    def narrowed(self, columns: Array) -> Self:
+        """Keep the entries in `columns`, in memory that follows the entries, and keep the sizes.
+
+        That changes no distance to a row whose entries all lie in those columns.
+        """
+        X, part = self.matrix, copy.copy(self)
+        places = columns.searchsorted(X.indices)
+        kept = columns.take(places, mode="clip") == X.indices
+        part.matrix = make_csr(X.data[kept], places[kept], offsets_of(kept)[X.indptr], len(columns))
+        return part
+
+    def few_columns(self, other_entries: int = 0) -> Array | None:
+        """List the columns in use, if an array over all columns would outweigh the entries."""
+        X = self.matrix
+        is_wide = X.shape[1] > 2 * (X.nnz + other_entries) + _ALWAYS_NARROW
+        return np.union1d(X.indices, [0]) if is_wide else None
+
+    def originals(self) -> Array:
+        """Give for each row the first one that the metric cannot tell from it."""
+        table, out = np.full(2 << len(self).bit_length(), -1), np.empty(len(self), np.int64)
+        find_originals(self.metric, self.vectors(), table, out)
+        return out
+
+    def shares(self, columns: Array) -> Array:
+        """Estimate the part of the average row's size that lies in each of `columns`."""
+        step = len(self) // 1000 + 1
+        sample, sizes = self.matrix[::step][:, columns].astype(np.float64), self.sizes[::step]
+        parts = sample.data**2 if self.metric == COSINE else sample.data
+        parts = parts / sizes.repeat(np.diff(sample.indptr))
+        return np.bincount(sample.indices, parts, len(columns)) / len(sizes)
+
+
+def commonest(df: Array, least: float) -> Array:
+    """List the columns with more than `least` entries, the commonest first."""
+    common = (df > least).nonzero()[0]
+    return common[(-df[common]).argsort(kind="stable")]
+
 
 def _common_columns(df: Array, rows: Rows) -> tuple[Array, int]:
     """Choose the columns that are quicker to hold in full than as postings, and a padded width."""
     X, n = rows.matrix, max(len(rows), 1)
-    common = (df > 0.02 * n).nonzero()[0]
-    common = common[(-df[common]).argsort(kind="stable")]
+    common = commonest(df, 0.02 * n)
     if rows.metric == JACCARD:
         # A pass over the bits of 128 columns costs about as much as 0.4 postings a row.
         postings = np.add.reduceat((df[common] / n) ** 2, np.arange(0, len(common), 128))
         width = 128 * min(int(np.count_nonzero(postings > 0.4)), X.nnz // (2 * n))
         return common[:width], width
     # Bounds on the block prune well while it holds a small part of the average row's size.
-    step = n // 1000 + 1
-    sample, sizes = X[::step][:, common[:256]].astype(np.float64), rows.sizes[::step]
-    shares = (sample.power(2) if rows.metric == COSINE else sample).T @ (1 / (sizes + 1e-300))
-    width = (
-        min(int(np.count_nonzero(shares.cumsum() < 0.065 * len(sizes))), 2 * X.nnz // n) // 16 * 16
-    )
+    light = int(np.count_nonzero(rows.shares(common[:256]).cumsum() < 0.065))
+    width = min(light, 2 * X.nnz // n) // 16 * 16
     return common[:width], width
 
 

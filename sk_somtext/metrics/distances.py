@@ -12,6 +12,8 @@ _BLOCK = 1 << 22  # distances per kernel call
 def _between(queries: Rows, rows: Rows) -> Array:
     if 64 * len(queries) < len(rows) and len(queries) <= 16:  # index the few, and not the many
         return np.ascontiguousarray(_between(rows, queries).T)
+    if (columns := rows.few_columns(queries.matrix.nnz)) is not None:
+        queries, rows = queries.narrowed(columns), rows.narrowed(columns)
     dtype = np.result_type(queries.matrix.dtype, rows.matrix.dtype)
     out = np.empty((len(queries), len(rows)), dtype)
     index = invert(rows, np.ones(len(rows)), np.float64, len(rows), use_block=False)

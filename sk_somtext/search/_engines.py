@@ -1,95 +1,82 @@
-"""Two ways to list each query's candidates, in order of row, with their exact distances."""
+"""What `SparseNeighbors` searches with: an index for a built-in metric, or a user's function.
+
+An engine's `search` yields what it finds for consecutive parts of a block of queries. That is each
+query's `k` nearest rows in order or, if `k` is 0, at least those within `radius`, in order of row.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.candidates import LOWEST_SCORE, TILE, Scratch, Targets, find_candidates
-from .._kernels.overlap import COSINE, WEIGHTED_JACCARD, some_distances
+from .._kernels.overlap import Found
 from .._utils.spans import offsets_of
 from .._utils.types import Array, Matrix, MatrixLike
 from ..data.matrices import as_csr
-from ..metrics._rows import Rows, invert, width_of
+from ..metrics._rows import Rows
+from ._finders import CeilingFinder, ScoreFinder
+from ._found import by_row, nearest
+
+# Copies are merged once the average entry is in this many identical rows.
+_MANY_COPIES = 8
 
 
-class Hits(NamedTuple):
-    """Rows and their distances. Those of query q are at `offsets[q]:offsets[q + 1]`."""
+class _Copies:
+    """The groups of identical rows, in order of their first."""
 
-    offsets: Array
-    rows: Array
-    distances: Array
+    def __init__(self, originals: Array, counts: Array) -> None:
+        self.firsts = counts.nonzero()[0]
+        self._counts = counts[self.firsts]
+        self._starts, self._rows = offsets_of(self._counts), originals.argsort(kind="stable")
+
+    def expand(self, found: Found, k: int) -> Found:
+        """Turn groups that were found into their rows."""
+        counts = self._counts[found.rows].clip(max=k or None)
+        starts = offsets_of(counts)
+        places = np.arange(starts[-1]) + (self._starts[found.rows] - starts[:-1]).repeat(counts)
+        found = Found(starts[found.offsets], self._rows[places], found.distances.repeat(counts))
+        return nearest(by_row(found), k) if k else by_row(found)
+
+
+def _many_copies(rows: Rows) -> _Copies | None:
+    """Find identical rows, if they are so many that comparing each would slow a search."""
+    originals = rows.originals()
+    counts = np.bincount(originals, minlength=len(rows))
+    work = (counts.astype(np.float64) ** 2 * np.diff(rows.matrix.indptr)).sum()
+    return _Copies(originals, counts) if work > _MANY_COPIES * rows.matrix.nnz else None
 
 
 class IndexEngine:
-    """Searches by a built-in metric."""
+    """Searches by a built-in metric, among the distinct rows and in the columns that they use."""
 
     def __init__(self, X: Matrix, name: str) -> None:
         self._name = name
         self.own = rows = Rows(X, name)
-        # Scaled rows and counts suit float32, but weights can be of any magnitude.
-        self._dtype = np.float64 if rows.metric == WEIGHTED_JACCARD else np.float32
-        length = -(-len(rows) // TILE) * TILE
-        scales, masses = self._scales_and_masses(rows, 0, len(rows))
-        self._index = invert(rows, scales, self._dtype, length, use_block=True)
-        self._masses = np.ones(length, self._dtype)
-        self._masses[: len(rows)] = masses
-        block = self._index.block
-        is_cosine = rows.metric == COSINE
-        self._reaches = np.sqrt(np.einsum("ij,ij->i", block, block)) if is_cosine else block.sum(1)
-        self._signed = rows.metric == COSINE and X.data.min(initial=0) < 0
-        self._spare: list[tuple[Scratch, Array]] = []
-        self.block_size = max(1, min(1024, (1 << 24) // len(rows)))
-
-    @staticmethod
-    def _scales_and_masses(rows: Rows, start: int, stop: int) -> tuple[Array, Array]:
-        if rows.metric == COSINE:
-            return rows.unit_scales(start, stop), np.full(stop - start, 0.5)
-        sizes = rows.sizes[start:stop]
-        return np.ones(len(sizes)), np.where(sizes > 0, sizes, 1)  # empty rows score 0 anyway
+        self.block_size = max(1, min(1024, (1 << 25) // len(rows)))
+        self._copies = _many_copies(rows)
+        if self._copies is not None:
+            rows = rows.take(self._copies.firsts)
+        self._columns = rows.few_columns()
+        if self._columns is not None:
+            rows = rows.narrowed(self._columns)
+        self._finder = CeilingFinder(rows) if CeilingFinder.suits(rows) else ScoreFinder(rows)
 
     def prepare(self, X: MatrixLike) -> Rows:
         """Check queries."""
         return Rows(X, self._name)
 
-    def _scratch(self) -> tuple[Scratch, Array]:
-        try:
-            return self._spare.pop()
-        except IndexError:
-            room = len(self.own) + (1 << 15)
-            common, sums, tops, scores = (
-                np.zeros(size, self._dtype)
-                for size in (width_of(self._index), len(self._masses), TILE, room)
-            )
-            flags, found = np.empty(TILE, np.uint8), np.empty(room, np.int64)
-            return Scratch(common, sums, tops, flags, scores, found), np.zeros(
-                self.own.matrix.shape[1]
-            )
-
     def search(
         self, queries: Rows, start: int, stop: int, k: int, radius: float, dtype: np.dtype
-    ) -> Iterator[Hits]:
-        """List at least the `k` nearest rows or, if `k` is 0, those within `radius`."""
-        own, index, metric = self.own, self._index, self.own.metric
-        least = 1 - radius if metric == COSINE else (1 - radius) / (2 - min(radius, 1))
-        span = queries.matrix.indptr[[start, stop]]
-        negative = queries.matrix.data[span[0] : span[1]].min(initial=0) < 0
-        signed = bool(self._signed or (metric == COSINE and negative))
-        scratch, dense = self._scratch()
-        found, targets = scratch.found, Targets(index, self._reaches, self._masses, len(own))
+    ) -> Iterator[Found]:
+        """Search for the queries from `start` to `stop`."""
+        if self._columns is not None:
+            queries = queries.take(slice(start, stop)).narrowed(self._columns)
+            start, stop = 0, len(queries)
+        finder = self._finder
         while start < stop:
-            offsets = np.zeros(stop - start + 1, np.int64)
-            block = queries.vectors(start, stop)
-            done = find_candidates(
-                metric, block, *self._scales_and_masses(queries, start, stop), targets, signed,
-                max(float(least), LOWEST_SCORE), np.empty(k), scratch, offsets,
-            )  # fmt: skip
-            offsets = offsets[: done + 1]
-            distances = np.empty(offsets[-1])
-            some_distances(metric, block, own.vectors(), offsets, found, dense, distances)
-            yield Hits(offsets, found[: offsets[-1]].copy(), distances.astype(dtype, copy=False))
-            start += done
-        self._spare.append((scratch, dense))
+            found = finder.find(queries, start, stop, min(k, len(finder.rows)), radius, dtype)
+            start += len(found.offsets) - 1
+            yield found if self._copies is None else self._copies.expand(found, k)
 
 
 class _Queries(NamedTuple):
@@ -110,8 +97,9 @@ class BlockEngine:
 
     def search(
         self, queries: _Queries, start: int, stop: int, k: int, radius: float, dtype: np.dtype
-    ) -> Iterator[Hits]:
-        """List at least the `k` nearest rows or, if `k` is 0, those within `radius`."""
+    ) -> Iterator[Found]:
+        """Search for the queries from `start` to `stop`."""
         distances = self._pairwise(queries.matrix[start:stop], self.own.matrix)
         near = distances <= (np.partition(distances, k - 1)[:, k - 1 : k] if k else radius)
-        yield Hits(offsets_of(near.sum(axis=1)), near.nonzero()[1], distances[near])
+        found = Found(offsets_of(near.sum(axis=1)), near.nonzero()[1], distances[near])
+        yield nearest(found, k) if k else found

@@ -1,7 +1,6 @@
 """SparseNeighbors."""
 
-from collections.abc import Callable
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
@@ -9,16 +8,13 @@ from sklearn.utils import Tags
 
 from .._utils.base import MatrixTransformer
 from .._utils.checks import check_choice, check_integer, check_n_jobs, check_number
-from .._utils.spans import offsets_of
 from .._utils.threads import map_threads
 from .._utils.types import Array, Matrix, MatrixLike, State
 from ..data.matrices import check_columns, fitting_input, make_csr, record_input, with_data
 from ..metrics import Metric
 from ..metrics._rows import CODES
-from ._engines import BlockEngine, Hits, IndexEngine
-
-# Chooses among hits, given the query that each belongs to, and gives their positions in order.
-_Chooser = Callable[[Hits, Array], Array]
+from ._engines import BlockEngine, IndexEngine
+from ._found import Found, by_distance, joined, queries_of, select
 
 
 class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
@@ -124,9 +120,9 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
             Only with ``return_distance``.
         indices : ndarray of shape (n_queries, n_neighbors)
         """
-        hits, k = self._nearest(X, n_neighbors)
-        indices = hits.rows.reshape(-1, k)
-        return (hits.distances.reshape(-1, k), indices) if return_distance else indices
+        found, k = self._nearest(X, n_neighbors)
+        indices = found.rows.reshape(-1, k)
+        return (found.distances.reshape(-1, k), indices) if return_distance else indices
 
     def radius_neighbors(
         self,
@@ -154,14 +150,14 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
             Only with ``return_distance``.
         indices : ndarray of shape (n_queries,), of arrays
         """
-        hits = self._within(X, radius, sort_results=sort_results)
-        spans = list(map(slice, hits.offsets[:-1].tolist(), hits.offsets[1:].tolist()))
+        found = self._within(X, radius, sort_results=sort_results)
+        spans = list(map(slice, found.offsets[:-1].tolist(), found.offsets[1:].tolist()))
 
         def by_query(values: Array) -> Array:
             return np.fromiter(map(values.__getitem__, spans), object, len(spans))
 
-        indices = by_query(hits.rows)
-        return (by_query(hits.distances), indices) if return_distance else indices
+        indices = by_query(found.rows)
+        return (by_query(found.distances), indices) if return_distance else indices
 
     def kneighbors_graph(
         self,
@@ -208,7 +204,7 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
             return self.radius_neighbors_graph(X, mode="distance", sort_results=True)
         return self.kneighbors_graph(X, int(self.n_neighbors) + 1, mode="distance")
 
-    def _nearest(self, X: MatrixLike | None, n_neighbors: int | None) -> tuple[Hits, int]:
+    def _nearest(self, X: MatrixLike | None, n_neighbors: int | None) -> tuple[Found, int]:
         self._check_fitted()
         asked = self.n_neighbors if n_neighbors is None else n_neighbors
         check_integer("n_neighbors", asked, 1)
@@ -219,56 +215,42 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
                 "n_neighbors; transform, and a search without X, need one row more than that."
             )
 
-        def choose(hits: Hits, query_of: Array) -> Array:
-            order = np.lexsort((hits.distances, query_of))
-            return order[(hits.offsets[:-1, None] + np.arange(k)).ravel()]
+        return self._search(X, k + (X is None), 0.0), k
 
-        return self._search(X, k + (X is None), 0.0, choose), k
-
-    def _within(self, X: MatrixLike | None, radius: float | None, *, sort_results: bool) -> Hits:
+    def _within(self, X: MatrixLike | None, radius: float | None, *, sort_results: bool) -> Found:
         self._check_fitted()
         limit = _check_radius(self.radius if radius is None else radius)
+        return self._search(X, 0, limit, sort=sort_results)
 
-        def choose(hits: Hits, query_of: Array) -> Array:
-            near = (hits.distances <= limit).nonzero()[0]
-            return (
-                near[np.lexsort((hits.distances[near], query_of[near]))] if sort_results else near
-            )
-
-        return self._search(X, 0, limit, choose)
-
-    def _search(self, X: MatrixLike | None, k: int, radius: float, choose: _Chooser) -> Hits:
-        engine: Any = self._state
+    def _search(self, X: MatrixLike | None, k: int, radius: float, *, sort: bool = False) -> Found:
+        """Find the `k` nearest rows or, if `k` is 0, those within `radius`."""
+        engine = self._state
         queries = engine.own if X is None else engine.prepare(X)
         if X is not None:
             check_columns(self, X, queries.matrix)
         n = queries.matrix.shape[0]
         dtype = np.result_type(queries.matrix.dtype, engine.own.matrix.dtype)
 
-        def search_block(start: int) -> list[tuple[Array, Array, Array]]:
-            parts = []
-            for hits in engine.search(
-                queries, start, min(start + engine.block_size, n), k, radius, dtype
-            ):
-                sizes = hits.offsets[1:] - hits.offsets[:-1]
-                query_of = np.arange(len(sizes), dtype=np.uint16).repeat(sizes)
-                if X is None:  # NaN sorts last, and is within no radius
-                    hits.distances[hits.rows - start == query_of] = np.nan
-                chosen = choose(hits, query_of)
-                counts = np.bincount(query_of[chosen], minlength=len(sizes))
-                parts.append((counts, hits.rows[chosen], hits.distances[chosen]))
-                start += len(sizes)
+        def search_block(start: int) -> list[Found]:
+            parts, stop = [], min(start + engine.block_size, n)
+            for found in engine.search(queries, start, stop, k, radius, dtype):
+                if not k:
+                    found = select(found, found.distances <= radius)
+                if X is None:
+                    others = found.rows != start + queries_of(found)
+                    if k:  # a query that k others come before has not found itself
+                        others[k - 1 :: k] &= ~others.reshape(-1, k).all(axis=1)
+                    found = select(found, others)
+                parts.append(by_distance(found) if sort else found)
+                start += len(found.offsets) - 1
             return parts
 
         blocks = map_threads(search_block, range(0, n, engine.block_size), self.n_jobs)
-        parts = [part for block in blocks for part in block]
-        nothing = (np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, dtype))
-        counts, rows, distances = map(np.concatenate, zip(*(parts or [nothing]), strict=True))
-        return Hits(offsets_of(counts), rows, distances)
+        return joined([part for block in blocks for part in block], dtype)
 
-    def _graph(self, hits: Hits, mode: str) -> Matrix:
-        data = hits.distances if mode == "distance" else np.ones(len(hits.rows))
-        return make_csr(data, hits.rows, hits.offsets, self.n_samples_fit_)
+    def _graph(self, found: Found, mode: str) -> Matrix:
+        data = found.distances if mode == "distance" else np.ones(len(found.rows))
+        return make_csr(data, found.rows, found.offsets, self.n_samples_fit_)
 
     @property
     def _n_features_out(self) -> int:

@@ -1,0 +1,133 @@
+"""Arithmetic on 64 unsigned 16-bit numbers at once.
+
+numba widens small integers to 64 bits, which loses most of what vector instructions could give.
+These are plain LLVM vectors, which it cuts to fit whatever processor it compiles for.
+"""
+
+from collections.abc import Callable
+
+import numba
+from llvmlite import ir
+from numba import extending
+from numba.core import cgutils, types
+from numba.core.base import BaseContext
+from numba.core.datamodel import models
+
+from .jit import intrinsic
+
+LANES = 64
+
+
+def _vector(bits: int) -> ir.VectorType:
+    return ir.VectorType(ir.IntType(bits), LANES)
+
+
+class _Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__("lanes")
+
+
+@extending.register_model(_Lanes)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: object, kind: _Lanes) -> None:
+        super().__init__(manager, kind, _vector(16))
+
+
+_LANES = _Lanes()
+_Typed = tuple[object, Callable[..., ir.Value]]  # a signature, and what generates the code
+
+
+def _address(
+    context: BaseContext, builder: ir.IRBuilder, kind: types.Array, args: list[ir.Value]
+) -> ir.Value:
+    array = context.make_array(kind)(context, builder, args[0])
+    if context.enable_boundscheck:
+        last = builder.add(args[1], ir.IntType(64)(LANES - 1))
+        cgutils.do_boundscheck(context, builder, last, array.nitems)
+    first = builder.gep(array.data, [args[1]])
+    return builder.bitcast(first, _vector(kind.dtype.bitwidth).as_pointer())
+
+
+def _reduction(operation: str) -> _Typed:
+    def generate(_c: object, builder: ir.IRBuilder, _s: object, args: list) -> ir.Value:
+        kind = ir.FunctionType(ir.IntType(16), [_vector(16)])
+        name = f"llvm.vector.reduce.{operation}.v{LANES}i16"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+    return numba.uint16(_LANES), generate
+
+
+@intrinsic
+def repeated(_: object, number: object) -> _Typed:
+    """Give `number` in each lane."""
+
+    def generate(_c: object, builder: ir.IRBuilder, _s: object, args: list) -> ir.Value:
+        first = builder.insert_element(_vector(16)(None), args[0], cgutils.int32_t(0))
+        return builder.shuffle_vector(first, first, _vector(32)(None))
+
+    return _LANES(numba.uint16), generate
+
+
+@intrinsic
+def load(_: object, array: types.Array, position: object) -> _Typed:
+    """Read from a contiguous array, as if it were flat. Bytes are read times 256."""
+
+    def generate(context: BaseContext, builder: ir.IRBuilder, _: object, args: list) -> ir.Value:
+        values = builder.load(_address(context, builder, array, args), align=1)
+        if array.dtype == numba.uint16:
+            return values
+        return builder.shl(builder.zext(values, _vector(16)), _vector(16)([8] * LANES))
+
+    return _LANES(array, numba.int64), generate
+
+
+@intrinsic
+def store(_: object, array: types.Array, position: object, lanes: object) -> _Typed:
+    """Write to a contiguous array of uint16, as if it were flat."""
+
+    def generate(context: BaseContext, builder: ir.IRBuilder, _: object, args: list) -> ir.Value:
+        builder.store(args[2], _address(context, builder, array, args), align=1)
+        return context.get_dummy_value()
+
+    return numba.void(array, numba.int64, _LANES), generate
+
+
+@intrinsic
+def add_product(_: object, lanes: object, a: object, b: object) -> _Typed:
+    """Give `lanes + (a * b >> 16)`."""
+
+    def generate(_c: object, builder: ir.IRBuilder, _s: object, args: list) -> ir.Value:
+        wide = _vector(32)
+        products = builder.mul(builder.zext(args[1], wide), builder.zext(args[2], wide))
+        upper = builder.trunc(builder.lshr(products, wide([16] * LANES)), _vector(16))
+        return builder.add(args[0], upper)
+
+    return _LANES(_LANES, _LANES, _LANES), generate
+
+
+@intrinsic
+def larger(_: object, a: object, b: object) -> _Typed:
+    """Give the larger number in each lane."""
+    return _LANES(_LANES, _LANES), lambda _c, builder, _s, args: builder.select(
+        builder.icmp_unsigned(">", *args), *args
+    )
+
+
+@intrinsic
+def at_least(_: object, a: object, b: object) -> _Typed:
+    """Give a bit for each lane in which `a >= b`, the lowest bit for the first."""
+    return numba.uint64(_LANES, _LANES), lambda _c, builder, _s, args: builder.bitcast(
+        builder.icmp_unsigned(">=", *args), ir.IntType(LANES)
+    )
+
+
+@intrinsic
+def largest(_: object, lanes: object) -> _Typed:
+    """Give the largest number of all lanes."""
+    return _reduction("umax")
+
+
+@intrinsic
+def total(_: object, lanes: object) -> _Typed:
+    """Add up the lanes."""
+    return _reduction("add")
