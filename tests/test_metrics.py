@@ -3,6 +3,7 @@ import pickle
 import joblib
 import numpy as np
 import pytest
+import sklearn
 import skops.io
 from helpers import MALFORMED, PLAIN_DISTANCES, matrix_pairs, run_python
 from hypothesis import given
@@ -23,7 +24,7 @@ FUNCTIONS = {name: getattr(metrics, f"{name}_distances") for name in PLAIN_DISTA
 
 @pytest.fixture(scope="module")
 def X(texts):
-    return SomlibVectorizer().fit_transform(texts)
+    return SomlibVectorizer(min_df=3).fit_transform(texts)
 
 
 @pytest.fixture
@@ -61,6 +62,24 @@ def test_empty_rows_are_no_duplicates(function):
     empty = np.zeros((2, 3))
     assert function(empty).tolist() == function(empty, empty).tolist() == [[0, 1], [1, 0]]
     assert function(empty, empty.copy()).tolist() == [[1, 1], [1, 1]]
+
+
+@pytest.mark.parametrize("metric", [jaccard, weighted_jaccard], ids=repr)
+def test_an_empty_row_is_at_0_from_itself_in_blocks_too(X, labels, metric):
+    X = sparse.csr_array(X.multiply(np.arange(X.shape[0])[:, None] % 7 > 0))
+    whole = metric.pairwise(X)
+    for rows in (X, X.toarray()):
+        np.testing.assert_array_equal(pairwise_distances(rows, metric=metric, n_jobs=3), whole)
+    with sklearn.config_context(working_memory=0.1):
+        score = silhouette_score(X, labels, metric=metric)
+    assert score == pytest.approx(silhouette_score(whole, labels, metric="precomputed"), abs=1e-12)
+
+
+def test_an_empty_row_that_is_in_no_one_slice_matches_nothing():
+    X = np.array([[1, 0], [0, 0], [1, 1], [0, 0], [1, 1], [0, 0]])
+    for queries in ([[0, 0]], [[0, 1], [0, 0]], [[1, 1], [0, 0]]):
+        assert jaccard.pairwise(queries, X)[-1].all()
+    assert jaccard.pairwise([[1, 0], [0, 0]], X)[-1].tolist() == [1, 0, 1, 1, 1, 1]
 
 
 def test_cosine_at_any_scale():

@@ -132,9 +132,9 @@ def test_ceilings_of_each_kind_of_column(many_rows, batch_size):
     distances = metrics.cosine_distances(queries, many_rows)
     order = distances.argsort(kind="stable")
     for k in (1, 10, 100):
-        assert_same(search.kneighbors(queries, k)[1], order[:, :k])
+        np.testing.assert_array_equal(search.kneighbors(queries, k)[1], order[:, :k])
     for radius in (0.1, 0.7, 0.95):
-        assert_same(
+        np.testing.assert_array_equal(
             search.radius_neighbors_graph(queries, radius).toarray(), 1.0 * (distances <= radius)
         )
 

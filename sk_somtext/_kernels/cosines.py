@@ -1,6 +1,6 @@
 """Exact search by cosine, which works out the distances only of rows whose ceiling is high."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from .lanes import LANES, at_least, load, repeated, store
 from .overlap import COSINE, Found, Vectors, distance_to, spread, wipe
 
 # As NumPy's numbers, they spare numba from compiling the kernels again for each constant.
-_NONE, _ABOVE_ALL = np.int64(0), np.int64(65535)
+_NONE, _ABOVE_ALL = cast(int, np.int64(0)), cast(int, np.int64(65535))
 _MARGIN = 1e-6  # more than rounding to float32 moves a distance
 
 

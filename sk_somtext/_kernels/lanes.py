@@ -5,6 +5,7 @@ These are plain LLVM vectors, which it cuts to fit whatever processor it compile
 """
 
 from collections.abc import Callable
+from typing import Any, NewType, cast
 
 import numba
 from llvmlite import ir
@@ -13,27 +14,28 @@ from numba.core import cgutils, types
 from numba.core.base import BaseContext
 from numba.core.datamodel import models
 
-from .jit import intrinsic
+from .jit import Array
 
 LANES = 64
+Lanes = NewType("Lanes", object)
 
 
 def _vector(bits: int) -> ir.VectorType:
     return ir.VectorType(ir.IntType(bits), LANES)
 
 
-class _Lanes(types.Type):
+class _Type(types.Type):
     def __init__(self) -> None:
         super().__init__("lanes")
 
 
-@extending.register_model(_Lanes)
+@extending.register_model(_Type)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: object, kind: _Lanes) -> None:
+    def __init__(self, manager: object, kind: _Type) -> None:
         super().__init__(manager, kind, _vector(16))
 
 
-_LANES = _Lanes()
+_LANES = _Type()
 _Typed = tuple[object, Callable[..., ir.Value]]  # a signature, and what generates the code
 
 
@@ -45,7 +47,9 @@ def _address(
         last = builder.add(args[1], ir.IntType(64)(LANES - 1))
         cgutils.do_boundscheck(context, builder, last, array.nitems)
     first = builder.gep(array.data, [args[1]])
-    return builder.bitcast(first, _vector(kind.dtype.bitwidth).as_pointer())
+    return builder.bitcast(
+        first, ir.VectorType(context.get_data_type(kind.dtype), LANES).as_pointer()
+    )
 
 
 def _reduction(operation: str) -> _Typed:
@@ -57,8 +61,7 @@ def _reduction(operation: str) -> _Typed:
     return numba.uint16(_LANES), generate
 
 
-@intrinsic
-def repeated(_: object, number: object) -> _Typed:
+def _repeated(_: object, number: object) -> _Typed:
     """Give `number` in each lane."""
 
     def generate(_c: object, builder: ir.IRBuilder, _s: object, args: list) -> ir.Value:
@@ -68,8 +71,7 @@ def repeated(_: object, number: object) -> _Typed:
     return _LANES(numba.uint16), generate
 
 
-@intrinsic
-def load(_: object, array: types.Array, position: object) -> _Typed:
+def _load(_: object, array: types.Array, position: object) -> _Typed:
     """Read from a contiguous array, as if it were flat. Bytes are read times 256."""
 
     def generate(context: BaseContext, builder: ir.IRBuilder, _: object, args: list) -> ir.Value:
@@ -81,8 +83,7 @@ def load(_: object, array: types.Array, position: object) -> _Typed:
     return _LANES(array, numba.int64), generate
 
 
-@intrinsic
-def store(_: object, array: types.Array, position: object, lanes: object) -> _Typed:
+def _store(_: object, array: types.Array, position: object, lanes: object) -> _Typed:
     """Write to a contiguous array of uint16, as if it were flat."""
 
     def generate(context: BaseContext, builder: ir.IRBuilder, _: object, args: list) -> ir.Value:
@@ -92,8 +93,7 @@ def store(_: object, array: types.Array, position: object, lanes: object) -> _Ty
     return numba.void(array, numba.int64, _LANES), generate
 
 
-@intrinsic
-def add_product(_: object, lanes: object, a: object, b: object) -> _Typed:
+def _add_product(_: object, lanes: object, a: object, b: object) -> _Typed:
     """Give `lanes + (a * b >> 16)`."""
 
     def generate(_c: object, builder: ir.IRBuilder, _s: object, args: list) -> ir.Value:
@@ -105,29 +105,36 @@ def add_product(_: object, lanes: object, a: object, b: object) -> _Typed:
     return _LANES(_LANES, _LANES, _LANES), generate
 
 
-@intrinsic
-def larger(_: object, a: object, b: object) -> _Typed:
+def _larger(_: object, a: object, b: object) -> _Typed:
     """Give the larger number in each lane."""
     return _LANES(_LANES, _LANES), lambda _c, builder, _s, args: builder.select(
         builder.icmp_unsigned(">", *args), *args
     )
 
 
-@intrinsic
-def at_least(_: object, a: object, b: object) -> _Typed:
+def _at_least(_: object, a: object, b: object) -> _Typed:
     """Give a bit for each lane in which `a >= b`, the lowest bit for the first."""
     return numba.uint64(_LANES, _LANES), lambda _c, builder, _s, args: builder.bitcast(
         builder.icmp_unsigned(">=", *args), ir.IntType(LANES)
     )
 
 
-@intrinsic
-def largest(_: object, lanes: object) -> _Typed:
+def _largest(_: object, lanes: object) -> _Typed:
     """Give the largest number of all lanes."""
     return _reduction("umax")
 
 
-@intrinsic
-def total(_: object, lanes: object) -> _Typed:
+def _total(_: object, lanes: object) -> _Typed:
     """Add up the lanes."""
     return _reduction("add")
+
+
+_instruction = cast(Callable[[object], Callable[..., Any]], extending.intrinsic)
+repeated: Callable[[int], Lanes] = _instruction(_repeated)
+load: Callable[[Array, int], Lanes] = _instruction(_load)
+store: Callable[[Array, int, Lanes], None] = _instruction(_store)
+add_product: Callable[[Lanes, Lanes, Lanes], Lanes] = _instruction(_add_product)
+larger: Callable[[Lanes, Lanes], Lanes] = _instruction(_larger)
+at_least: Callable[[Lanes, Lanes], int] = _instruction(_at_least)
+largest: Callable[[Lanes], int] = _instruction(_largest)
+total: Callable[[Lanes], int] = _instruction(_total)

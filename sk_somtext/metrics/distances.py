@@ -1,6 +1,7 @@
 """The matrix functions."""
 
 import numpy as np
+from scipy import sparse
 
 from .._kernels.overlap import all_distances
 from .._utils.types import Array, MatrixLike
@@ -27,7 +28,31 @@ def _between(queries: Rows, rows: Rows) -> Array:
     return out
 
 
-def _distances(X: MatrixLike, Y: MatrixLike | None, name: str) -> Array:
+def _place_of_slice(part: Rows, whole: Rows, name: str) -> int | None:
+    """Tell where `part` begins in `whole`, if it is a slice that fits in just one place."""
+    originals = Rows(sparse.vstack([whole.matrix, part.matrix], format="csr"), name).originals()
+    ours, theirs = np.split(originals, [len(whole)])
+    anchor = part.sizes.argmax()
+    starts = (ours[anchor : anchor + len(whole) - len(part) + 1] == theirs[anchor]).nonzero()[0]
+    places = (at for at in starts.tolist() if np.array_equal(ours[at : at + len(part)], theirs))
+    first = next(places, None)
+    return first if next(places, None) is None else None
+
+
+def _mark_own_rows(distances: Array, part: Rows, whole: Rows, name: str) -> None:
+    """Put each empty row of a slice at 0 from itself in the whole, as on a diagonal.
+
+    scikit-learn cuts a matrix into slices for threads and to save memory. A sparse slice is a
+    copy, so only its content tells where it came from.
+    """
+    empty = (part.sizes == 0).nonzero()[0]
+    could_be_slice = 0 < len(empty) < len(part) < len(whole) and not whole.sizes.all()
+    if could_be_slice and (start := _place_of_slice(part, whole, name)) is not None:
+        distances[empty, start + empty] = 0
+
+
+def distances_by(name: str, X: MatrixLike, Y: MatrixLike | None, *, sliced: bool = False) -> Array:
+    """Compute a built-in metric for all pairs. With `sliced`, one may be a slice of the other."""
     queries = Rows(X, name)
     if Y is None or Y is X:
         distances = _between(queries, queries)
@@ -39,7 +64,11 @@ def _distances(X: MatrixLike, Y: MatrixLike | None, name: str) -> Array:
             f"X has {queries.matrix.shape[1]} columns and Y has {rows.matrix.shape[1]}. "
             "Transform both with the same fitted vectorizer."
         )
-    return _between(queries, rows)
+    distances = _between(queries, rows)
+    if sliced:
+        _mark_own_rows(distances, queries, rows, name)
+        _mark_own_rows(distances.T, rows, queries, name)
+    return distances
 
 
 def jaccard_distances(X: MatrixLike, Y: MatrixLike | None = None) -> Array:
@@ -65,7 +94,7 @@ def jaccard_distances(X: MatrixLike, Y: MatrixLike | None = None) -> Array:
     >>> jaccard_distances([[2, 1, 0]], [[1, 0, 0], [5, 5, 0], [0, 0, 0]])
     array([[0.5, 0. , 1. ]])
     """
-    return _distances(X, Y, "jaccard")
+    return distances_by("jaccard", X, Y)
 
 
 def weighted_jaccard_distances(X: MatrixLike, Y: MatrixLike | None = None) -> Array:
@@ -91,7 +120,7 @@ def weighted_jaccard_distances(X: MatrixLike, Y: MatrixLike | None = None) -> Ar
     >>> weighted_jaccard_distances([[3, 1, 0]], [[1, 0, 0], [3, 1, 0]])
     array([[0.75, 0.  ]])
     """
-    return _distances(X, Y, "weighted_jaccard")
+    return distances_by("weighted_jaccard", X, Y)
 
 
 def cosine_distances(X: MatrixLike, Y: MatrixLike | None = None) -> Array:
@@ -118,4 +147,4 @@ def cosine_distances(X: MatrixLike, Y: MatrixLike | None = None) -> Array:
     array([[0. , 0.4],
            [0.4, 0. ]])
     """
-    return _distances(X, Y, "cosine")
+    return distances_by("cosine", X, Y)

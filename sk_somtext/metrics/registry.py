@@ -8,7 +8,7 @@ passes validation, and is also a key of that table.
 import hashlib
 import pickle
 from collections.abc import Callable
-from functools import total_ordering
+from functools import partial, total_ordering
 from typing import Self, cast, overload
 
 import cloudpickle
@@ -20,10 +20,12 @@ from sklearn.metrics.pairwise import distance_metrics
 from .._utils.checks import check_flag
 from .._utils.saving import read_state, write_state
 from .._utils.types import Array, Matrix, MatrixLike, State
-from .distances import jaccard_distances, weighted_jaccard_distances
+from .distances import distances_by
 
 _Pairwise = Callable[..., MatrixLike]
-_BUILT_IN = {"jaccard": jaccard_distances, "weighted_jaccard": weighted_jaccard_distances}
+_BUILT_IN = {
+    name: partial(distances_by, name, sliced=True) for name in ("jaccard", "weighted_jaccard")
+}
 
 
 def _shaped(X: MatrixLike) -> Array | Matrix:

@@ -1,10 +1,7 @@
-"""What `SparseNeighbors` searches with: an index for a built-in metric, or a user's function.
-
-An engine's `search` yields what it finds for consecutive parts of a block of queries. That is each
-query's `k` nearest rows in order or, if `k` is 0, at least those within `radius`, in order of row.
-"""
+"""What `SparseNeighbors` searches with: an index for a built-in metric, or a user's function."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +18,17 @@ from ._found import by_row, nearest
 _MANY_COPIES = 8
 
 
+class Queries(NamedTuple):
+    """Checked queries, and `search(start, stop, k, radius, dtype)` for a block of them.
+
+    That yields what is found for consecutive parts of the block: each query's `k` nearest rows in
+    order or, if `k` is 0, at least those within `radius`, in order of row.
+    """
+
+    matrix: Matrix
+    search: Callable[[int, int, int, float, np.dtype], Iterator[Found]]
+
+
 class _Copies:
     """The groups of identical rows, in order of their first."""
 
@@ -31,7 +39,7 @@ class _Copies:
 
     def expand(self, found: Found, k: int) -> Found:
         """Turn groups that were found into their rows."""
-        counts = self._counts[found.rows].clip(max=k or None)
+        counts = np.minimum(self._counts[found.rows], k or len(self._rows))
         starts = offsets_of(counts)
         places = np.arange(starts[-1]) + (self._starts[found.rows] - starts[:-1]).repeat(counts)
         found = Found(starts[found.offsets], self._rows[places], found.distances.repeat(counts))
@@ -51,7 +59,8 @@ class IndexEngine:
 
     def __init__(self, X: Matrix, name: str) -> None:
         self._name = name
-        self.own = rows = Rows(X, name)
+        self._rows = rows = Rows(X, name)
+        self.matrix = rows.matrix
         self.block_size = max(1, min(1024, (1 << 25) // len(rows)))
         self._copies = _many_copies(rows)
         if self._copies is not None:
@@ -61,14 +70,14 @@ class IndexEngine:
             rows = rows.narrowed(self._columns)
         self._finder = CeilingFinder(rows) if CeilingFinder.suits(rows) else ScoreFinder(rows)
 
-    def prepare(self, X: MatrixLike) -> Rows:
-        """Check queries."""
-        return Rows(X, self._name)
+    def prepare(self, X: MatrixLike | None) -> Queries:
+        """Check queries, which are by default the indexed rows."""
+        rows = self._rows if X is None else Rows(X, self._name)
+        return Queries(rows.matrix, partial(self._search, rows))
 
-    def search(
+    def _search(
         self, queries: Rows, start: int, stop: int, k: int, radius: float, dtype: np.dtype
     ) -> Iterator[Found]:
-        """Search for the queries from `start` to `stop`."""
         if self._columns is not None:
             queries = queries.take(slice(start, stop)).narrowed(self._columns)
             start, stop = 0, len(queries)
@@ -79,27 +88,23 @@ class IndexEngine:
             yield found if self._copies is None else self._copies.expand(found, k)
 
 
-class _Queries(NamedTuple):
-    matrix: Matrix
-
-
 class BlockEngine:
     """Searches by any matrix function, a block of queries at a time."""
 
     def __init__(self, X: Matrix, pairwise: Callable[[Matrix, Matrix], Array]) -> None:
         self._pairwise = pairwise
-        self.own = _Queries(X)
+        self.matrix = X
         self.block_size = max(1, min(X.shape[0] // 2, (1 << 22) // X.shape[0]))
 
-    def prepare(self, X: MatrixLike) -> _Queries:
-        """Check queries."""
-        return _Queries(as_csr(X, "SparseNeighbors"))
+    def prepare(self, X: MatrixLike | None) -> Queries:
+        """Check queries, which are by default the fitted rows."""
+        matrix = self.matrix if X is None else as_csr(X, "SparseNeighbors")
+        return Queries(matrix, partial(self._search, matrix))
 
-    def search(
-        self, queries: _Queries, start: int, stop: int, k: int, radius: float, dtype: np.dtype
+    def _search(
+        self, queries: Matrix, start: int, stop: int, k: int, radius: float, dtype: np.dtype
     ) -> Iterator[Found]:
-        """Search for the queries from `start` to `stop`."""
-        distances = self._pairwise(queries.matrix[start:stop], self.own.matrix)
+        distances = self._pairwise(queries[start:stop], self.matrix)
         near = distances <= (np.partition(distances, k - 1)[:, k - 1 : k] if k else radius)
         found = Found(offsets_of(near.sum(axis=1)), near.nonzero()[1], distances[near])
         yield nearest(found, k) if k else found

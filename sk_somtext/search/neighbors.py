@@ -225,15 +225,15 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
     def _search(self, X: MatrixLike | None, k: int, radius: float, *, sort: bool = False) -> Found:
         """Find the `k` nearest rows or, if `k` is 0, those within `radius`."""
         engine = self._state
-        queries = engine.own if X is None else engine.prepare(X)
+        queries = engine.prepare(X)
         if X is not None:
             check_columns(self, X, queries.matrix)
         n = queries.matrix.shape[0]
-        dtype = np.result_type(queries.matrix.dtype, engine.own.matrix.dtype)
+        dtype = np.result_type(queries.matrix.dtype, engine.matrix.dtype)
 
         def search_block(start: int) -> list[Found]:
             parts, stop = [], min(start + engine.block_size, n)
-            for found in engine.search(queries, start, stop, k, radius, dtype):
+            for found in queries.search(start, stop, k, radius, dtype):
                 if not k:
                     found = select(found, found.distances <= radius)
                 if X is None:
@@ -257,7 +257,7 @@ class SparseNeighbors(ClassNamePrefixFeaturesOutMixin, MatrixTransformer):
         return self.n_samples_fit_
 
     def _save(self) -> State:
-        X = self._state.own.matrix
+        X = self._state.matrix
         return {"data": X.data, "indices": X.indices, "indptr": X.indptr}
 
     def _restore(self, fields: State) -> IndexEngine | BlockEngine:
