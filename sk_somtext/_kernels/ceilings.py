@@ -46,28 +46,39 @@ class Batch(NamedTuple):
 
 
 @kernel
-def fill_index(vectors: Vectors, index: ByteIndex, cursors: Array) -> None:
-    """Write each entry to its place. `cursors` begins as a copy of the index's `columns`."""
+def fill_index(vectors: Vectors, index: ByteIndex, cursors: Array, entries: Array) -> None:
+    """Write each entry to its place. `cursors` begins as a copy of the index's `columns`.
+
+    `entries` has room for the longest row for each kind. Sorting by kind spares a branch that the
+    processor could not foresee.
+    """
     data, indices, indptr, sizes = vectors
     _, postings, common, head, _ = index
     for row in range(len(sizes)):
-        scale, square = 255 / math.sqrt(sizes[row]), 0.0
+        scale, n_rare, n_common, n_head = 255 / math.sqrt(sizes[row]), 0, 0, 0
         for i in range(indptr[row], indptr[row + 1]):
-            column, value = u(indices[u(i)]), data[u(i)] * scale
-            place, length, weight = cursors[column, 0], cursors[column, 1], _byte(value)
-            if length >= 0:
-                postings[u(place)] = row << 8 | weight
-                cursors[column, 0] = place + 1
-            elif length == -COMMON:
-                common[u(place + row)] = weight
-            else:
-                square += value * value
-        if square:
-            reach = common[row] = _byte(math.sqrt(square))
-            for i in range(indptr[row], indptr[row + 1]):
-                column = u(indices[u(i)])
-                if cursors[column, 1] == -HEAD:
-                    head[row, u(cursors[column, 0])] = _byte(data[u(i)] * (scale * 255 / reach))
+            length = cursors[u(indices[u(i)]), 1]
+            entries[RARE, u(n_rare)] = entries[COMMON, u(n_common)] = entries[HEAD, u(n_head)] = i
+            n_rare += length >= 0
+            n_common += length == -COMMON
+            n_head += length == -HEAD
+        for at in range(n_rare):
+            i = u(entries[RARE, at])
+            column = u(indices[i])
+            postings[u(cursors[column, 0])] = row << 8 | _byte(data[i] * scale)
+            cursors[column, 0] += 1
+            prefetch(postings, u(cursors[column, 0] + 8))
+        for at in range(n_common):
+            i = u(entries[COMMON, at])
+            common[u(cursors[u(indices[i]), 0] + row)] = _byte(data[i] * scale)
+        square = 0.0
+        for at in range(n_head):
+            square += (data[u(entries[HEAD, at])] * scale) ** 2
+        reach = common[row] = _byte(math.sqrt(square))
+        scale *= 255 / max(reach, 1)
+        for at in range(n_head):
+            i = u(entries[HEAD, at])
+            head[row, u(cursors[u(indices[i]), 0])] = _byte(data[i] * scale)
 
 
 @inlined

@@ -73,7 +73,8 @@ class CeilingFinder:
             head=_aligned_zeros((n, len(head)), np.uint8),
             longest=int(np.diff(rows.matrix.indptr).max()),
         )
-        fill_index(rows.vectors(), self._index, places.copy())
+        entries = np.empty((3, self._index.longest), np.int64)
+        fill_index(rows.vectors(), self._index, places.copy(), entries)
         self._spare: list[tuple[Batch, Shortlist, Array]] = []
 
     def _workspace(self) -> tuple[Batch, Shortlist, Array]:
