@@ -48,9 +48,11 @@ class CeilingFinder:
 
     @staticmethod
     def suits(rows: Rows) -> bool:
-        """Tell whether ceilings would be tight: no value is negative, and most rows are short."""
+        """Tell whether ceilings would be tight: no value is negative, and few are shared."""
         X = rows.matrix
-        return rows.metric == COSINE and X.nnz <= 1024 * len(rows) and X.data.min(initial=0) >= 0
+        length = X.nnz / len(rows)
+        shares_few = length <= 256 or length <= min(1024, X.shape[1] / 2)
+        return rows.metric == COSINE and shares_few and X.data.min(initial=0) >= 0
 
     def __init__(self, rows: Rows) -> None:
         self.rows, n = rows, len(rows)
