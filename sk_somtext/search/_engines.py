@@ -61,7 +61,8 @@ class IndexEngine:
         self._name = name
         self._rows = rows = Rows(X, name)
         self.matrix = rows.matrix
-        self.block_size = max(1, min(1024, (1 << 25) // len(rows)))
+        # Ctrl-C waits for a block, and at worst each of its queries reads every row and entry.
+        self.block_size = max(1, min(1024, (1 << 31) // (64 * len(rows) + X.nnz)))
         self._copies = _many_copies(rows)
         if self._copies is not None:
             rows = rows.take(self._copies.firsts)
