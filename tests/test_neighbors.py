@@ -139,11 +139,12 @@ def test_ceilings_of_each_kind_of_column(many_rows, batch_size):
         )
 
 
-@pytest.mark.parametrize("length", [1, 2, 255, 4000, 12_000, 30_000])
-def test_no_ceiling_overflows(length):
+@pytest.mark.parametrize("length", [1, 2, 225, 4000, 12_000, 30_000])
+def test_no_ceiling_overflows_or_falls_short(length):
+    # With 225 ones each weight is exactly 17 / 255, so rounding it up leaves nothing to spare.
     X = sparse.vstack([np.ones((2, length)), sparse.eye_array(300, length)], format="csr")
     X.data[0] = 2
-    check_against_brute_force("cosine", X, X[:3], 3, 0.5)
+    check_against_brute_force("cosine", X, X[:3], 3, 0)
 
 
 @pytest.mark.parametrize("metric", list(PLAIN_DISTANCES))
