@@ -21,7 +21,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import NearestNeighbors
 from sp_matmul_rs import sp_matmul_topn
-from string_grouper import match_strings
+from string_grouper import match_most_similar, match_strings
 
 from sk_somtext import SomlibVectorizer, SparseNeighbors
 from sk_somtext.metrics import cosine_distances, jaccard
@@ -94,12 +94,11 @@ def short_names(folder, n=100_000):
     return [names[i] for i in random.permutation(n)]
 
 
-def grouper(names, queries, n, least=0.0):
+def grouper(names, least):
     """Run string_grouper without its extras: symmetry, and a table of all pairs at 0."""
     return match_strings(
         pd.Series(names),
-        None if queries is None else pd.Series(queries),
-        max_n_matches=n,
+        max_n_matches=10,
         min_similarity=least,
         include_zeroes=False,
         force_symmetries=False,
@@ -128,7 +127,7 @@ def name_matching(names):
     for job, least, our_way in [("The ten nearest", 0.0, nearest), ("Cosine above 0.8", 0.8, near)]:
         first, second, our_time = race(
             lambda least=least: theirs(least),
-            lambda least=least: grouper(names, None, 10, least),
+            lambda least=least: grouper(names, least),
             our_way,
         )
         speed_row(job, "`TfidfVectorizer` and sp_matmul_rs", first, our_time)
@@ -136,11 +135,10 @@ def name_matching(names):
 
 
 def best_products(names, queries):
-    """The guide's recipe. Shops punctuate one model number in many ways."""
+    """Match without punctuation, since shops punctuate one model number in many ways."""
     vectorizer = SomlibVectorizer(
         analyzer="char_wb",
         ngram_range=(3, 3),
-        min_df=1,
         preprocessor=lambda name: re.sub(r"[^\w\s]", "", name),
     )
     index = SparseNeighbors(n_neighbors=1).fit(vectorizer.fit_transform(names))
@@ -150,20 +148,16 @@ def best_products(names, queries):
 def product_matching(folder):
     products, asked = records(folder, "abt_buy"), records(folder, "abt_buy.queries")
     names, queries = texts(folder, "abt_buy"), texts(folder, "abt_buy.queries")
-    tfidf = TfidfVectorizer(**TRIGRAMS).fit(names)
-    pairs = grouper(names, queries, len(names)).sort_values(
-        ["similarity", "left_index"], ascending=[False, True]
-    )
-    firsts = {
-        '`TfidfVectorizer`, `"char_wb"` 3-grams': enumerate(
-            (tfidf.transform(queries) @ tfidf.transform(names).T).toarray().argmax(axis=1)
-        ),
-        "string_grouper": pairs.groupby("right_index")["left_index"].first().items(),
-        'Ours, `"char_wb"` 3-grams without punctuation': enumerate(best_products(names, queries)),
-    }
+    tfidf = TfidfVectorizer(**TRIGRAMS).fit(names + queries)  # which is better than on names alone
+    cosines = (tfidf.transform(queries) @ tfidf.transform(names).T).toarray()
+    grouped = match_most_similar(pd.Series(names), pd.Series(queries), min_similarity=0.01)
     heading("Product names in two shops (abt_buy)", "Method", "The right product first")
-    for method, found in firsts.items():
-        right = sum(products[best]["id"] in asked[query]["relevant"] for query, best in found)
+    for method, firsts in [
+        ('`TfidfVectorizer`, `"char_wb"` 3-grams', cosines.argmax(axis=1)),
+        ("string_grouper", grouped["most_similar_index"].astype(int)),
+        ('Ours, `"char_wb"` 3-grams without punctuation', best_products(names, queries)),
+    ]:
+        right = sum(products[i]["id"] in q["relevant"] for i, q in zip(firsts, asked, strict=True))
         row(method, f"{right / len(asked):.3f}")
 
 
