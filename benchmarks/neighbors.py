@@ -146,7 +146,8 @@ def best_products(names, queries):
 
 
 def product_matching(folder):
-    products, asked = records(folder, "abt_buy"), records(folder, "abt_buy.queries")
+    ids = {i: product["id"] for i, product in enumerate(records(folder, "abt_buy"))}
+    asked = records(folder, "abt_buy.queries")
     names, queries = texts(folder, "abt_buy"), texts(folder, "abt_buy.queries")
     tfidf = TfidfVectorizer(**TRIGRAMS).fit(names + queries)  # which is better than on names alone
     cosines = (tfidf.transform(queries) @ tfidf.transform(names).T).toarray()
@@ -154,10 +155,10 @@ def product_matching(folder):
     heading("Product names in two shops (abt_buy)", "Method", "The right product first")
     for method, firsts in [
         ('`TfidfVectorizer`, `"char_wb"` 3-grams', cosines.argmax(axis=1)),
-        ("string_grouper", grouped["most_similar_index"].astype(int)),
+        ("string_grouper", grouped["most_similar_index"]),  # NaN where it finds none
         ('Ours, `"char_wb"` 3-grams without punctuation', best_products(names, queries)),
     ]:
-        right = sum(products[i]["id"] in q["relevant"] for i, q in zip(firsts, asked, strict=True))
+        right = sum(ids.get(i) in q["relevant"] for i, q in zip(firsts, asked, strict=True))
         row(method, f"{right / len(asked):.3f}")
 
 
