@@ -11,6 +11,7 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
+import bm25s
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -29,6 +30,7 @@ from harness import (
     texts,
 )
 from nltk.stem import LancasterStemmer
+from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.feature_selection import VarianceThreshold
@@ -40,16 +42,17 @@ from sklearn.preprocessing import Normalizer
 from threadpoolctl import threadpool_limits
 
 import sk_somtext as st
-from sk_somtext import inspection, metrics, plot
+from sk_somtext import inspection, metrics, plot, text
 from sk_somtext import io as somlib
 
 SIZES = (1, 100, 100_000)
 ALL = {"min_df": 1, "max_df": 1.0}
+CLEANERS = (text.strip_html, text.strip_urls, text.join_hyphens)
 
 
 def sentences(folder):
-    whole = [text for name in ("reuters_r8", "cisi", "cranfield") for text in texts(folder, name)]
-    parts = [part for text in whole for part in re.split(r"(?<=[.?!])\s+", text) if len(part) > 40]
+    whole = [each for name in ("reuters_r8", "cisi", "cranfield") for each in texts(folder, name)]
+    parts = [part for each in whole for part in re.split(r"(?<=[.?!])\s+", each) if len(part) > 40]
     return (parts * (SIZES[-1] // len(parts) + 1))[: SIZES[-1]]
 
 
@@ -109,6 +112,16 @@ def vectorizing(documents, folder):
         ours(tokenizer=str.split, stemmer=None),
         plain(tokenizer=str.split, token_pattern=None),
     )
+    for option in [
+        {"analyzer": "char", "ngram_range": (3, 3)},
+        {"analyzer": "char_wb", "ngram_range": (3, 5)},
+    ]:
+        yield pair(f'`analyzer="{option["analyzer"]}"`', ours(**option), plain(**option))
+    yield pair("A function as `analyzer`", ours(analyzer=str.split), plain(analyzer=str.split))
+    yield pair("`preprocessor`", ours(preprocessor=str.lower), stemmed(preprocessor=str.lower))
+    corrections = {"numbers": False, "unstemmed": ["flows"], "synonyms": {"rate": "speed"}}
+    yield pair("`numbers`, `unstemmed`, `synonyms`", ours(**corrections), stemmed())
+    yield pair('`feature_names="words"`', ours(feature_names="words"), stemmed())
     porter = Stemmer.Stemmer("porter", 0).stemWord
     yield pair("A stemming function", ours(stemmer=porter), lambda: with_stemmer(porter))
     yield pair(
@@ -118,10 +131,10 @@ def vectorizing(documents, folder):
     )
     yield pair("A pandas column", ours(), stemmed(), pd.Series(documents))
     yield pair("A polars column", ours(), stemmed(), pl.Series(documents))
-    yield pair("Bytes", ours(), stemmed(), [text.encode() for text in documents])
+    yield pair("Bytes", ours(), stemmed(), [each.encode() for each in documents])
     paths = [Path(folder, f"{i}.txt") for i in range(len(documents))]
-    for path, text in zip(paths, documents, strict=True):
-        path.write_text(text, "utf-8")
+    for path, each in zip(paths, documents, strict=True):
+        path.write_text(each, "utf-8")
     yield pair("Paths", ours(), stemmed(input="filename"), paths)
 
 
@@ -145,6 +158,12 @@ def steps(documents, fitted):
         "`build_analyzer`",
         lambda: list(map(stemmed_tfidf().build_analyzer(), documents)),
         lambda: tokenizer.transform(documents),
+    )
+    analyzers = theirs.build_analyzer(), ours.build_analyzer()
+    yield (
+        "`build_analyzer()`, called on each",
+        "its own, with a warm cache",
+        *(lambda f=f: list(map(f, documents)) for f in analyzers),
     )
     lists = list(tokenizer.transform(documents))
     counts = st.TemplateVectorizer().fit_transform(lists)
@@ -217,8 +236,43 @@ def searching(X, library):
             lambda: means.fit(X),
             lambda: som.fit(X),
         )
+        yield (
+            "`SphericalKMeans.fit`",
+            "`KMeans`",
+            lambda: KMeans(20, random_state=0).fit(X),
+            lambda: st.SphericalKMeans(20, random_state=0).fit(X),
+        )
+    spherical = st.SphericalKMeans(100).fit(library)
     means.fit(library), som.fit(library)
     yield "`DocumentMap.predict`", "`KMeans`", lambda: means.predict(X), lambda: som.predict(X)
+    yield (
+        "`SphericalKMeans.predict`",
+        "`KMeans`",
+        lambda: means.predict(X),
+        lambda: spherical.predict(X),
+    )
+
+
+def indexing(documents):
+    stemmer = Stemmer.Stemmer("english")
+
+    def tokens(texts):
+        return bm25s.tokenize(texts, stopwords="en", stemmer=stemmer, show_progress=False)
+
+    def their_index():
+        index = bm25s.BM25(backend="numba")
+        index.index(tokens(documents), show_progress=False)
+        return index
+
+    yield "`TextIndex.fit`", "bm25s", their_index, lambda: st.TextIndex().fit(documents)
+    theirs, ours, k = their_index(), st.TextIndex().fit(documents), min(10, len(documents))
+    queries = [" ".join(document.split()[:6]) for document in documents[:100]]
+    yield (
+        "`TextIndex.search`, up to 100 queries",
+        "bm25s",
+        lambda: theirs.retrieve(tokens(queries), k=k, show_progress=False, n_threads=1),
+        lambda: ours.search(queries, k),
+    )
 
 
 def looking(documents, folder):
@@ -238,6 +292,22 @@ def looking(documents, folder):
         function(*arguments).figure.savefig(io.BytesIO(), format="raw")
         plt.close()
 
+    index, joined = st.TextIndex(subwords=True).fit(documents), " ".join(documents[:5000])
+    pages = [f"<p>{each}</p>" for each in documents]
+    yield (
+        "`strip_html`, `strip_urls`, `join_hyphens`",
+        lambda: [list(map(f, pages)) for f in CLEANERS],
+    )
+    yield "`token_spans` of up to 5,000 joined", lambda: model[0].token_spans(joined)
+    yield "`explain` of the same", lambda: inspection.explain(model[0], joined).to_html()
+    yield "`snippet` of the same", lambda: index.snippet("boundary layer", joined)
+    yield "`partial_fit`, then `finish`", lambda: clone(model[0]).partial_fit(documents).finish()
+    yield "`fit` on statistics", lambda: clone(model[0]).fit(model[0].statistics_)
+    yield "`TextIndex(subwords=True).fit`", lambda: clone(index).fit(documents)
+    yield "Its search with feedback", lambda: index.search("boundary layer", feedback=True)
+    yield "`near_duplicates`", lambda: st.near_duplicates(documents)
+    yield "`unit_documents`", lambda: inspection.unit_documents(model, documents)
+    yield "`map_page`", lambda: plot.map_page(model, documents).save(f"{path}.html")
     yield "`term_report`", lambda: inspection.term_report(model, documents)
     yield "`top_terms`", lambda: inspection.top_terms(model, documents, labels)
     yield "`unit_labels`", lambda: inspection.unit_labels(model, documents)
@@ -257,7 +327,7 @@ def looking(documents, folder):
 
 def main(corpora):
     everything = sentences(corpora)
-    fitted = st.SomlibVectorizer().fit(everything), stemmed_tfidf().fit(everything)
+    fitted = st.SomlibVectorizer(min_df=3).fit(everything), stemmed_tfidf().fit(everything)
     library = fitted[0].transform(everything[7::100])
     ratios, times = {}, {}
     for size in SIZES:
@@ -266,6 +336,7 @@ def main(corpora):
             for name, peer, *jobs in chain(
                 vectorizing(documents, folder),
                 steps(documents, fitted),
+                indexing(documents),
                 searching(fitted[0].transform(documents), library),
             ):
                 theirs, ours = race(*jobs, rounds=3, budget=2)

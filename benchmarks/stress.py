@@ -22,9 +22,19 @@ from harness import (
     texts,
 )
 
-from sk_somtext import DocumentMap, SomlibVectorizer, SparseNeighbors
+from sk_somtext import (
+    DocumentMap,
+    SomlibVectorizer,
+    SparseNeighbors,
+    SphericalKMeans,
+    StemmingTokenizer,
+    TextIndex,
+    near_duplicates,
+)
+from sk_somtext.text import join_hyphens, strip_html, strip_urls
 
 FULL = 10
+COUNTS = {"min_df": 1, "max_df": 1.0, "idf": None, "norm": None}
 
 
 def numbered(n):
@@ -83,17 +93,56 @@ CASES = {
 }
 
 
-def run(case):
+# Each job takes the documents, and gives what it made of them beside what it should have.
+def words(documents, n_terms, n_tokens):
+    X = SomlibVectorizer(**COUNTS).fit_transform(documents)
+    return (*X.shape, X.sum()), (len(documents), n_terms, n_tokens)
+
+
+def characters(analyzer):
+    def job(documents, *_):
+        X = SomlibVectorizer(analyzer=analyzer, ngram_range=(3, 3), **COUNTS).fit_transform(
+            documents
+        )
+        text = max(documents, key=len)
+        if "\u0301" in text:  # a letter with its marks is one character
+            return X.sum(), 1 if analyzer == "char" else 2
+        if analyzer == "char":
+            return X.sum(), sum(max(len(text) - 2, 0) for text in documents)
+        return X.sum(), sum(len(text) - text.count(" ") - text.count("\n") for text in documents)
+
+    return job
+
+
+def indexed(documents, *_):
+    word = "b" if "\u0301" in documents[-1] else documents[-1][:200].split()[0]
+    return TextIndex().fit(documents).search(word)[1].tolist(), [len(documents) - 1]
+
+
+def cleaned(documents, _, n_tokens):
+    tokenizer = StemmingTokenizer(preprocessor=[strip_html, strip_urls, join_hyphens], stemmer=None)
+    return len(tokenizer.transform([f"<p>{text}" for text in documents]).ids), n_tokens
+
+
+JOBS = {
+    "Words": words,
+    '`"char"`': characters("char"),
+    '`"char_wb"`': characters("char_wb"),
+    "`TextIndex`": indexed,
+    "Preprocessors": cleaned,
+}
+
+
+def run(case, name):
     resource.setrlimit(resource.RLIMIT_AS, (3 * 10**9,) * 2)
     times = []
     for tenths in (1, FULL):
-        documents, n_terms, n_tokens = case(tenths)
-        model = SomlibVectorizer(min_df=1, max_df=1.0, idf=None, norm=None)
-        X = model.fit_transform(documents)
-        if (*X.shape, X.sum()) != (len(documents), n_terms, n_tokens):
-            raise AssertionError(f"{case.__name__}: {X.shape}, with {X.sum()} tokens")
-        times += race(lambda m=model, d=documents: m.fit_transform(d), rounds=3)
-    return *times, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        made = case(tenths)
+        found, expected = JOBS[name](*made)
+        if found != expected:
+            raise AssertionError(f"{case.__name__}, {name}: {found}, not {expected}")
+        times += race(lambda made=made: JOBS[name](*made), rounds=2, budget=2)
+    return times
 
 
 def delay_of_interrupt(job):
@@ -113,18 +162,26 @@ def delay_of_interrupt(job):
 
 
 def main(folder):
-    heading("Stress", "Input", "Time", "Over that of a tenth of it", "Peak of the process")
-    for name, case in CASES.items():
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            tenth, whole, peak = pool.submit(run, case).result()
-        row(name, duration(whole), f"{whole / tenth:.1f}", f"{peak:.0f} MB")
+    heading("Stress: time, and its ratio to that of a tenth of the input", "Input", *JOBS)
+    for title, case in CASES.items():
+        cells = []
+        for name in JOBS:
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+                tenth, whole = pool.submit(run, case, name).result()
+            cells.append(f"{duration(whole)}, {whole / tenth:.0f}")
+        row(title, *cells)
 
     heading("Ctrl-C", "Job, two threads", "Time", "Longest wait")
     signal.signal(signal.SIGINT, signal.default_int_handler)
     reviews = texts(folder, "imdb100k")
-    X = SomlibVectorizer().fit_transform(reviews)
+    X = SomlibVectorizer(min_df=3).fit_transform(reviews)
     for name, job in {
         "Trigrams of imdb100k": lambda: five_steps(ngram_range=(1, 3), n_jobs=2).fit(reviews),
+        "Its character n-grams": lambda: five_steps(
+            analyzer="char_wb", ngram_range=(3, 4), n_jobs=2
+        ).fit(reviews),
+        "Its near-duplicates": lambda: near_duplicates(reviews, n_jobs=2),
+        "Its clusters": lambda: SphericalKMeans(20, n_jobs=2).fit(X),
         "Its map": lambda: DocumentMap(n_jobs=2).fit(X),
         "Neighbours of a fifth of it": lambda: SparseNeighbors(n_jobs=2).fit(X).kneighbors(X[::5]),
     }.items():

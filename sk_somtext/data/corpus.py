@@ -108,7 +108,7 @@ class TokenizedCorpus(Sequence[list[str]]):
         """Wrap arrays as they are, with no check: every id must be a position in ``table``."""
         corpus = cls.__new__(cls)
         corpus.ids, corpus.offsets, corpus.table, corpus.origin = ids, offsets, table, origin
-        corpus._tally = tally
+        corpus._tally = tally  # noqa: SLF001
         return corpus
 
     @property

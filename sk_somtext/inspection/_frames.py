@@ -9,13 +9,16 @@ if TYPE_CHECKING:
     import pandas
 
 
-def as_frame(columns: Mapping[str, object]) -> "pandas.DataFrame":
-    """Make a frame, also of the terms with a lone surrogate, which Arrow's strings cannot hold."""
+def as_series(values: object) -> "pandas.Series":
+    """Make a column, also of text with a lone surrogate, which Arrow's strings cannot hold."""
     pandas = import_extra("pandas", "notebook")
-    series = {}
-    for name, values in columns.items():
-        try:
-            series[name] = pandas.Series(values)
-        except UnicodeEncodeError:
-            series[name] = pandas.Series(values, dtype=object)
-    return pandas.DataFrame(series)
+    try:
+        return pandas.Series(values)
+    except UnicodeEncodeError:
+        return pandas.Series(values, dtype=object)
+
+
+def as_frame(columns: Mapping[str, object]) -> "pandas.DataFrame":
+    """Make a frame of such columns."""
+    pandas = import_extra("pandas", "notebook")
+    return pandas.DataFrame({name: as_series(values) for name, values in columns.items()})

@@ -11,7 +11,7 @@ from .._models import as_rows, map_of, steps_of, trace
 from .._utils.checks import check_integer, import_extra
 from .._utils.types import Array, Documents, MatrixLike, Tokens
 from ..data.matrices import as_csr
-from ._frames import as_frame
+from ._frames import as_frame, as_series
 from ._ranking import best_terms
 from .units import units_of
 
@@ -58,7 +58,7 @@ def top_terms(
     0   home     babi     baby    0.96
     1  money  economi  economy    0.92
     """
-    pandas = import_extra("pandas", "notebook")
+    import_extra("pandas", "notebook")
     check_integer("n", n, 1)
     flow = trace(steps_of(model), documents)
     parts, X = flow.text_parts(), flow.matrix()
@@ -90,7 +90,7 @@ def _members(labels: Iterable[object] | MatrixLike) -> tuple[sparse.csr_array, A
             )
         names = pandas.Index(getattr(labels, "columns", range(shape[1])))
         return as_rows(weights.T), names
-    column = pandas.Series(np.asarray(labels)[:, 0] if len(shape) == 2 else labels)
+    column = as_series(np.asarray(labels)[:, 0] if len(shape) == 2 else labels)
     groups, names = pandas.factorize(column, sort=True, use_na_sentinel=False)
     return _one_group_each(groups, len(names)), names
 
@@ -142,7 +142,7 @@ def labels_and_units(
     model: BaseEstimator, documents: Documents | Tokens, n: int
 ) -> tuple["pandas.DataFrame", Array]:
     """Give the table of unit labels, and each document's unit, or -1 for an empty one."""
-    pandas = import_extra("pandas", "notebook")
+    import_extra("pandas", "notebook")
     check_integer("n", n, 1)
     som = map_of(model)
     height, width = som.shape_
