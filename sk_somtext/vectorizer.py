@@ -1,27 +1,30 @@
 """SomlibVectorizer: the five steps as one estimator."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
 import numpy as np
 import numpy.typing as npt
+from sklearn.exceptions import NotFittedError
 
 from ._utils.checks import check_choice, make_lasting
 from ._utils.parameters import Snapshot
-from ._utils.types import Array, Documents, Matrix, MatrixLike, State
+from ._utils.types import Array, Document, Documents, Matrix, MatrixLike, State
 from .data.corpus import TokenizedCorpus
 from .data.counting import count_columns
 from .data.statistics import TermStatistics
+from .data.tally import Tally
 from .steps._counted import Counted, Counting, Partitioned, TermStream, count_documents
-from .steps._entries import VocabularyLike, check_vocabulary
+from .steps._entries import Vocabulary, VocabularyLike, check_vocabulary, terms_of
 from .steps._fitting import final_model, model_so_far, warn_of_losses
 from .steps._model import Method, Model
 from .steps._selection import THRESHOLDS, LowerBound, Selection, saved_min_df
 from .steps._stream import CLOSED
 from .steps.normalize import NORMS, normalize
 from .steps.template import check_dtype, names_by_row
-from .steps.text_estimator import TextEstimator, check_tokens
+from .steps.text_estimator import Eli5Weights, TextEstimator, check_tokens, spans_for_eli5
 from .steps.weight import Idf, check_weighting, weigh
 from .text._analyzer import Analyzer
 from .text._documents import Decoding, warning_of_file_names
@@ -82,7 +85,8 @@ class SomlibVectorizer(TextEstimator):
     keep : iterable of str, default=None
         Words or terms that are never pruned.
     vocabulary : iterable of str, dict or TermStatistics, default=None
-        A fixed template of words or terms. It turns pruning off.
+        A fixed template of words or terms. It turns pruning off. A template of terms names its
+        columns without ``fit`` and, with ``idf=None``, transforms too.
     dtype : {np.float64, np.float32}, default=np.float64
         The type of the matrix.
     tf : {"raw", "binary", "relative", "log", "augmented", "bm25"}, default="raw"
@@ -194,12 +198,12 @@ class SomlibVectorizer(TextEstimator):
     @property
     def vocabulary_(self) -> dict[str, int]:
         """The column of each term."""
-        return self._model().statistics.positions
+        return self._model_or_given(weighs=False).statistics.positions
 
     @property
     def fixed_vocabulary_(self) -> bool:
         """Whether the terms were given as ``vocabulary``."""
-        self._check_fitted()
+        self._check_unchanged()
         return self.vocabulary is not None
 
     @property
@@ -344,7 +348,7 @@ class SomlibVectorizer(TextEstimator):
         -------
         sparse matrix of shape (n_documents, n_terms)
         """
-        model = self._model()
+        model = self._model_or_given(weighs=True)
         if isinstance(X, TokenizedCorpus):
             tokens = self._own(model.analyzer, X)
         else:
@@ -353,12 +357,25 @@ class SomlibVectorizer(TextEstimator):
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         """Name each column, as ``feature_names`` says. ``input_features`` is ignored."""
-        model = self._model()
+        model = self._model_or_given(weighs=False)
         return model.statistics.terms.copy() if model.words is None else model.words.toarray()
 
     def inverse_transform(self, X: MatrixLike) -> list[Array]:
         """Give the names of the columns that each row holds, once each and in order."""
         return names_by_row(X, self.get_feature_names_out())
+
+    def get_doc_weighted_spans(
+        self,
+        doc: Document,
+        feature_weights: Eli5Weights,
+        feature_fn: Callable[[str], str | None] | None = None,
+    ) -> tuple[dict[tuple[str, int], float], object]:
+        """Say where the weighted features stand in a document. eli5 calls this, to shade them."""
+        analyzer, columns = self._analyzer(), self.vocabulary_
+        text, names = analyzer.text_of(doc, self._decoding()), self.get_feature_names_out()
+        spans = [(i, j, names[columns[t]]) for i, j, t in analyzer.spans(text) if t in columns]
+        are_letters = self.analyzer in ("char", "char_wb")
+        return spans_for_eli5(text, spans, feature_weights, feature_fn, are_letters=are_letters)
 
     def _method(self, X: object = None) -> Method:
         """Check all parameters. The text rules are those of the tokens, or else the newest."""
@@ -398,6 +415,26 @@ class SomlibVectorizer(TextEstimator):
         state = self._state
         assert state is not None
         return state if isinstance(state, Model) else model_so_far(state, self, self._learn_so_far)
+
+    def _model_or_given(self, *, weighs: bool) -> Model:
+        """Give the fitted model or else, if no document is needed, that of the `vocabulary`."""
+        if self._state is not None or self.vocabulary is None:
+            return self._model()
+        method, unfitted = self._method(), f"This {type(self).__name__} is not fitted yet, and"
+        assert isinstance(rule := method.rule, Vocabulary)
+        if weighs and (self.idf is not None or self.tf == "bm25"):
+            raise NotFittedError(
+                f"{unfitted} tf={self.tf!r} with idf={self.idf!r} needs documents. Call fit first, "
+                "or use tf='raw', idf=None."
+            )
+        # Only documents tell a word from a term that the tokenizer would change again.
+        terms = terms_of(rule._replace(is_set=True), Tally.empty(), method.analyzer.origin)
+        if words := rule.entries.take((terms.find(rule.entries) < 0).nonzero()[0]).tolist():
+            raise NotFittedError(
+                f"{unfitted} {words[0]!r:.80} in vocabulary may be a word or a term. Call fit "
+                "first or, if all entries are terms, pass TermStatistics(terms) as vocabulary."
+            )
+        return replace(method, tf="raw").without_documents(np.ones(len(rule.entries)))
 
     def _analyzer(self) -> Analyzer:
         if self._state is None or self._state.analyzer is None:

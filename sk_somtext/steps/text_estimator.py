@@ -2,8 +2,9 @@
 
 import warnings
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import Protocol
 
 from sklearn.utils import Tags
 
@@ -18,6 +19,14 @@ from ..text._rules import EDITION
 from ..text._settings import PARAMETERS, check_same, check_settings, warn_of_languages
 from ..text._stemmers import installed_version, package_of
 from ..text.stop_lists import entries_of
+
+# scikit-learn's vectorizers call these methods, so subclasses override them. Each has a parameter.
+_HOOKS = {
+    "build_analyzer": "analyzer",
+    "build_preprocessor": "preprocessor",
+    "build_tokenizer": "tokenizer",
+    "get_stop_words": "stop_words",
+}
 
 
 class TextEstimator(Transformer):
@@ -78,6 +87,13 @@ class TextEstimator(Transformer):
         if not isinstance(self.verbose, int):
             check_flag("verbose", self.verbose)
         warn_of_languages(settings.stop_words)
+        for hook, parameter in _HOOKS.items():
+            if getattr(type(self), hook) is not getattr(TextEstimator, hook):
+                warnings.warn(
+                    f"{type(self).__name__} overrides {hook}, which fit and transform never call. "
+                    f"Use the parameter {parameter} instead.",
+                    stacklevel=2,
+                )
         return Analyzer(settings)
 
     def _decoding(self) -> Decoding:
@@ -135,3 +151,36 @@ def check_tokens(analyzer: Analyzer, tokens: TokenizedCorpus) -> None:
     remedy = "Give both estimators the same settings, or pass the text itself."
     theirs, ours = tokens.origin.settings, analyzer.origin.settings
     check_same(theirs, ours, "This TokenizedCorpus was made", remedy)
+
+
+class _Eli5Weight(Protocol):
+    feature: str
+    weight: float
+
+
+class Eli5Weights(Protocol):
+    """eli5's FeatureWeights: the features that speak for a decision, and those against."""
+
+    pos: Sequence[_Eli5Weight]
+    neg: Sequence[_Eli5Weight]
+
+
+def spans_for_eli5(
+    text: str,
+    spans: Iterable[tuple[int, int, str]],
+    weights: Eli5Weights,
+    rename: Callable[[str], str | None] | None,
+    *,
+    are_letters: bool,
+) -> tuple[dict[tuple[str, int], float], object]:
+    """Give the weights that `spans` name, by their place in `weights`, and the shaded text."""
+    from eli5.base import DocWeightedSpans
+
+    listed = {
+        (rename(entry.feature) if rename else entry.feature): ((side, i), entry.weight)
+        for side, entries in (("pos", weights.pos), ("neg", weights.neg))
+        for i, entry in enumerate(entries)
+    }
+    shaded = [(name, [(i, j)], listed[name][1]) for i, j, name in spans if name in listed]
+    found = dict(listed[name] for name, _, _ in shaded)
+    return found, DocWeightedSpans(text, shaded, preserve_density=are_letters)
