@@ -93,11 +93,14 @@ class Adapter(BaseEstimator):
     uses = 0
 
     def _hold(self, original):
-        vars(self).update(original.get_params(), _inner=SomlibVectorizer())
+        vars(self).update(original.get_params(), _inner=SomlibVectorizer(), _given={})
 
     def _translated(self):
         Adapter.uses += 1
-        return self._inner.set_params(**translate(self.get_params()))
+        now, then = translate(self.get_params()), self._given
+        self._given = now  # an iterator must be handed over only once
+        changes = {name: v for name, v in now.items() if name not in then or then[name] is not v}
+        return self._inner.set_params(**changes)
 
     def __getattr__(self, name):
         if name.startswith("__") or name == "_inner":
