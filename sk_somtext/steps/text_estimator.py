@@ -114,23 +114,11 @@ class TextEstimator(Transformer):
         return names
 
     def _save_analyzer(self, analyzer: Analyzer) -> State:
-        package = package_of(analyzer.settings.stemmer)
-        version = package and (analyzer.stemmed_with or installed_version(package))
-        return {"edition": analyzer.settings.edition, "stemmer_version": version}
+        return save_analyzer(analyzer)
 
     def _restore_analyzer(self, fields: State) -> Analyzer:
         assert self._fitted_with is not None
-        settings = check_settings(self._fitted_with.values, fields["edition"])
-        package, version = package_of(settings.stemmer), fields["stemmer_version"]
-        if package is None or version in (None, installed_version(package)):
-            return Analyzer(settings)
-        warnings.warn(
-            f"This {type(self).__name__} was saved with the stemmer of {package} {version}, and "
-            f"is being loaded with {package} {installed_version(package)}. Some stems may "
-            f"differ, and then miss the vocabulary. Fit again, or install {package}=={version}.",
-            stacklevel=3,
-        )
-        return Analyzer(settings, version)
+        return restore_analyzer(self, self._fitted_with.values, fields)
 
     @staticmethod
     def _migrate_analyzer(state: State) -> State:
@@ -144,6 +132,28 @@ class TextEstimator(Transformer):
 def analyzer_of(estimator: TextEstimator) -> Analyzer:
     """Give the analyzer that an estimator reads text with."""
     return estimator._analyzer()  # noqa: SLF001
+
+
+def save_analyzer(analyzer: Analyzer) -> State:
+    """Name what the terms depend on besides the parameters: the text rules and the stemmer."""
+    package = package_of(analyzer.settings.stemmer)
+    version = package and (analyzer.stemmed_with or installed_version(package))
+    return {"edition": analyzer.settings.edition, "stemmer_version": version}
+
+
+def restore_analyzer(owner: object, parameters: State, fields: State) -> Analyzer:
+    """Undo `save_analyzer`, and warn if the stemmer is of another version now."""
+    settings = check_settings(parameters, fields["edition"])
+    package, version = package_of(settings.stemmer), fields["stemmer_version"]
+    if package is None or version in (None, installed_version(package)):
+        return Analyzer(settings)
+    warnings.warn(
+        f"This {type(owner).__name__} was saved with the stemmer of {package} {version}, and "
+        f"is being loaded with {package} {installed_version(package)}. Some stems may "
+        f"differ, and then miss the vocabulary. Fit again, or install {package}=={version}.",
+        stacklevel=4,
+    )
+    return Analyzer(settings, version)
 
 
 def check_tokens(analyzer: Analyzer, tokens: TokenizedCorpus) -> None:
