@@ -46,7 +46,6 @@ CAUSES = {
     "test_tfidfvectorizer_export_idf": (PRIVATE, "`_tfidf`"),
     "test_countvectorizer_sort_features_64bit_sparse_indices": (PRIVATE, "`_sort_features`"),
     "test_stop_word_validation_custom_preprocessor": (PRIVATE, "`_check_stop_words_consistency`"),
-    "test_unicode_decode_error": (BUG, "bad bytes raise ValueError, not UnicodeDecodeError"),
 }
 
 

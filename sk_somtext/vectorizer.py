@@ -1,7 +1,6 @@
 """SomlibVectorizer: the five steps as one estimator."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Self
 from weakref import WeakKeyDictionary
@@ -16,17 +15,17 @@ from ._utils.types import Array, Document, Documents, Matrix, MatrixLike, State
 from .data.corpus import TokenizedCorpus
 from .data.counting import count_columns
 from .data.statistics import TermStatistics
-from .data.strings import StringTable
-from .data.tally import Tally
 from .steps._counted import Counted, Counting, Partitioned, TermStream, count_documents
-from .steps._entries import Vocabulary, VocabularyLike, check_vocabulary, terms_of
+from .steps._eli5 import Eli5Weights, spans_for_eli5
+from .steps._entries import VocabularyLike, check_vocabulary
 from .steps._fitting import final_model, model_so_far, warn_of_losses
+from .steps._given import model_with_idf, model_without_idf
 from .steps._model import Method, Model
 from .steps._selection import THRESHOLDS, LowerBound, Selection, saved_min_df
 from .steps._stream import CLOSED
 from .steps.normalize import NORMS, normalize
 from .steps.template import check_dtype, names_by_row
-from .steps.text_estimator import Eli5Weights, TextEstimator, check_tokens, spans_for_eli5
+from .steps.text_estimator import TextEstimator, check_tokens
 from .steps.weight import Idf, check_weighting, weigh
 from .text._analyzer import Analyzer
 from .text._documents import Decoding, warning_of_file_names
@@ -35,9 +34,6 @@ from .text._stemmers import Algorithm
 
 # The models of unfitted vectorizers that have a vocabulary. Using one is no fit, and is not saved.
 _GIVEN: "WeakKeyDictionary[SomlibVectorizer, tuple[Snapshot, Model]]" = WeakKeyDictionary()
-# In seven languages, a stemmer changed at most 14% of its own stems, and at least 38% of words.
-_RESTEMMED = 0.25
-_IF_TERMS = "If all entries are terms, pass TermStatistics(terms) as vocabulary."
 
 
 class SomlibVectorizer(TextEstimator):
@@ -236,13 +232,7 @@ class SomlibVectorizer(TextEstimator):
         if isinstance(self._state, TermStream):
             raise ValueError("The next batch would replace this idf_. Call finish() first.")
         if self._state is None and self.vocabulary is not None:
-            method = self._method()
-            if len(words := _possible_words(method)) > _RESTEMMED * len(_entries(method)):
-                raise ValueError(
-                    f"vocabulary seems to hold words, such as {words[0]!r:.80}, which no term "
-                    f"would match. Set stemmer=None, or fit before assigning idf_. {_IF_TERMS}"
-                )
-            self._adopt(method.without_documents(values))
+            self._adopt(model_with_idf(self._method(), values))
         else:
             self._state = self._model().with_idf(values)
 
@@ -434,21 +424,14 @@ class SomlibVectorizer(TextEstimator):
         """Give the fitted model or else, if no document is needed, that of the `vocabulary`."""
         if self._state is not None or self.vocabulary is None:
             return self._model()
-        unfitted = f"This {type(self).__name__} is not fitted yet, and"
         if weighs and (self.idf is not None or self.tf == "bm25"):
             raise NotFittedError(
-                f"{unfitted} tf={self.tf!r} with idf={self.idf!r} needs documents. Call fit first, "
-                "or use tf='raw', idf=None."
+                f"This {type(self).__name__} is not fitted yet, and tf={self.tf!r} with "
+                f"idf={self.idf!r} needs documents. Call fit first, or use tf='raw', idf=None."
             )
         if (given := _GIVEN.get(self)) and given[0].is_current(self):
             return given[1]
-        method = self._method()
-        if words := _possible_words(method):
-            raise NotFittedError(
-                f"{unfitted} {words[0]!r:.80} in vocabulary may be a word or a term. Call fit "
-                f"first. {_IF_TERMS}"
-            )
-        model = replace(method, tf="raw").without_documents(np.ones(len(_entries(method))))
+        model = model_without_idf(self._method())
         _GIVEN[self] = Snapshot(self), model
         return model
 
@@ -497,16 +480,3 @@ class SomlibVectorizer(TextEstimator):
         if state["vocabulary"] is None:
             fields["min_df"] = saved_min_df(state, fields["statistics"].n_documents)
         return {**state, "fitted": fields}
-
-
-def _entries(method: Method) -> StringTable:
-    assert isinstance(method.rule, Vocabulary)
-    return method.rule.entries
-
-
-def _possible_words(method: Method) -> list[str]:
-    """Give the entries that the tokenizer would change. Only documents tell if they are terms."""
-    rule = method.rule
-    assert isinstance(rule, Vocabulary)
-    terms = terms_of(rule._replace(is_set=True), Tally.empty(), method.analyzer.origin)
-    return rule.entries.take((terms.find(rule.entries) < 0).nonzero()[0]).tolist()

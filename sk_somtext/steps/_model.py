@@ -10,7 +10,6 @@ from ..data.corpus import TokenizedCorpus
 from ..data.counting import FewTokenCounter
 from ..data.statistics import TermStatistics
 from ..data.strings import StringTable
-from ..data.tally import Tally
 from ..text._analyzer import Analyzer
 from ..text._spellings import commonest_spellings
 from ._counted import Counted
@@ -120,12 +119,3 @@ class Method:
         model = self.learn_with_columns(Counted(tally), sort=False)[0]
         known = TermStatistics.from_tally(model.statistics.to_tally(), statistics.columns)
         return replace(model, statistics=known)
-
-    def without_documents(self, idf: npt.ArrayLike) -> Model:
-        """Give the model of a vocabulary whose weights are known."""
-        assert isinstance(self.rule, Vocabulary)
-        if self.tf == "bm25":
-            raise ValueError("tf='bm25' needs the mean length of a document. Fit, then set idf_.")
-        statistics = TermStatistics.from_tally(Tally.empty().over(self.rule.entries), known=())
-        statistics.n_documents = None
-        return Model(self.analyzer, statistics, np.empty(0), 0.0).with_idf(idf)

@@ -120,12 +120,17 @@ def _decoded(content: str | bytes, source: str, decoding: Decoding) -> str:
     try:
         text = content if isinstance(content, str) else decoding.decode(content)
     except UnicodeError as error:
-        if isinstance(content, bytes) and b"\0" in content and "16" not in str(error)[:12]:
+        was_wide = getattr(error, "encoding", "").startswith(("utf-16", "utf-32"))
+        if isinstance(content, bytes) and b"\0" in content and not was_wide:
             raise ValueError(_NULS.format(source)) from error
-        raise ValueError(
-            f"{source} is not in encoding={decoding.encoding!r} ({error}). Set encoding to the "
-            "one that it was saved in, such as 'cp1252', or to 'auto'; or set decode_error."
-        ) from error
+        advice = (
+            f"{source} is not in encoding={decoding.encoding!r}. Set encoding to the one that it "
+            "was saved in, such as 'cp1252', or to 'auto'; or set decode_error."
+        )
+        if not isinstance(error, UnicodeDecodeError):
+            raise ValueError(advice) from error
+        error.reason += f". {advice}"
+        raise
     if "\0" in text:
         raise ValueError(_NULS.format(source))
     return text
