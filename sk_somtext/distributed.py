@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable
 from functools import partial, reduce
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import numpy as np
 from sklearn.base import clone
@@ -51,7 +51,7 @@ def _as_bag(vectorizer: SomlibVectorizer, documents: Collection) -> "dask.bag.Ba
             f"documents must be a Dask bag or Series, not a {type(documents).__name__}. Pass one "
             "column, or dask.bag.from_sequence(documents)."
         )
-    return documents.to_bag().map_partitions(_refuse_file_names)
+    return cast("dask.dataframe.Series", documents).to_bag().map_partitions(_refuse_file_names)
 
 
 class _Partitions(Partitioned):

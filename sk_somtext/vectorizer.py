@@ -1,6 +1,7 @@
 """SomlibVectorizer: the five steps as one estimator."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Self
 from weakref import WeakKeyDictionary
@@ -407,12 +408,21 @@ class SomlibVectorizer(TextEstimator):
         tokens, origin = tokens.lean(), analyzer.origin._replace(n_jobs=self.n_jobs)
         return tokens.from_ids(tokens.ids, tokens.offsets, tokens.table, origin)
 
-    def _new_stream(self, analyzer: Analyzer, counted: Counted) -> TermStream[Model]:
+    def _new_stream(
+        self, analyzer: Analyzer, counted: Counted, *, takes_words: bool = True
+    ) -> TermStream[Model]:
         lasting = analyzer.copy(remembers_all=True)
-        return TermStream(lasting.origin, lasting, counted, spell=self.feature_names == "words")
+        return TermStream(
+            lasting.origin,
+            lasting,
+            counted,
+            spell=self.feature_names == "words",
+            takes_words=takes_words,
+        )
 
     def _learn_so_far(self, counted: Counted) -> tuple[Model, Array]:
-        return self._method_with(self._analyzer()).learn(counted)
+        takes_words = not isinstance(self._state, TermStream) or self._state.takes_words
+        return replace(self._method_with(self._analyzer()), takes_words=takes_words).learn(counted)
 
     def _model(self) -> Model:
         self._check_fitted()
@@ -457,15 +467,14 @@ class SomlibVectorizer(TextEstimator):
         state = self._state
         assert state is not None
         assert state.analyzer is not None
-        fields = (
-            state.save() if isinstance(state, Model) else {"stream": state.batches.total().save()}
-        )
-        return fields | self._save_analyzer(state.analyzer)
+        return state.save() | self._save_analyzer(state.analyzer)
 
     def _restore(self, fields: State) -> Model | TermStream[Model]:
         analyzer = self._restore_analyzer(fields)
         if "stream" in fields:
-            return self._new_stream(analyzer, Counted.load(fields["stream"]))
+            return self._new_stream(
+                analyzer, Counted.load(fields["stream"]), takes_words=fields["takes_words"]
+            )
         return Model.load(analyzer, fields)
 
     @classmethod
@@ -473,7 +482,10 @@ class SomlibVectorizer(TextEstimator):
         fields = cls._migrate_analyzer(state)
         model, stream = state.pop("_model", None), state.pop("_stream", None)
         if stream is not None:
-            return {**state, "fitted": fields | {"stream": {"counts": stream[0]}}}
+            return {
+                **state,
+                "fitted": fields | {"stream": {"counts": stream[0]}, "takes_words": False},
+            }
         if model is None:
             return {**state, "fitted": None}
         fields |= dict(zip(("statistics", "idf", "mean_length"), model, strict=True))

@@ -106,6 +106,7 @@ def test_scikit_learns_hooks(kind):
     model = kind(stop_words=["the"], strip_accents=True, preprocessor=strip_html)
     for _ in range(2):
         hooks = model.build_analyzer(), model.build_preprocessor(), model.build_tokenizer()
+        assert b"._" not in pickle.dumps(hooks)
         analyze, preprocess, tokenize = pickle.loads(pickle.dumps(hooks))
         assert analyze(b"<b>The</b> Cafes") == ["cafe"]
         assert preprocess("<b>The</b> Cafés") == "the cafes"

@@ -51,6 +51,13 @@ def test_open_files_can_be_read_twice(tmp_path):
     assert X.toarray().tolist() == [[0, 1], [0, 1], [1, 0]]
 
 
+def test_a_file_whose_header_was_skipped(tmp_path):
+    (tmp_path / "a").write_text("title\nowls")
+    with open(tmp_path / "a") as file:
+        next(file)
+        assert terms(file) == ["owl"]
+
+
 def test_strings_that_name_files_warn_when_fitting(tmp_path):
     paths = [tmp_path / f"{name}.txt" for name in "abc"]
     for path in paths:

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+import Stemmer
 from helpers import assert_same, five_steps, may_empty
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
@@ -190,6 +191,22 @@ def test_a_change_that_alters_nothing_is_no_error(texts):
     words.append("array")
     with pytest.raises(ValueError, match="changed: stop_words"):
         model.set_params(min_df=1, stop_words=words).transform(texts)
+
+
+def test_another_function_of_the_same_name_is_a_change():
+    english, german = (Stemmer.Stemmer(language).stemWord for language in ("english", "german"))
+    with pytest.raises(ValueError, match="changed: stemmer"):
+        SomlibVectorizer(stemmer=english).fit(NEWS).set_params(stemmer=german).transform(NEWS)
+
+
+def test_saved_tokens_need_no_preprocessor_to_read_an_entry():
+    tokens = pickle.loads(pickle.dumps(StemmingTokenizer(preprocessor=str.strip).transform(NEWS)))
+    assert list(TemplateVectorizer(["babies"]).fit(tokens).vocabulary_) == ["babi"]
+
+
+def test_an_entry_of_several_terms_warns():
+    with pytest.warns(UserWarning, match=r"'New York', which is the terms \['new', 'york'\]"):
+        SomlibVectorizer(vocabulary=["New York", "cry"]).fit(NEWS)
 
 
 def test_an_unfitted_tokenizer_follows_its_parameters():

@@ -113,6 +113,23 @@ def test_what_only_the_stemmers_join():
     assert terms("می\u200cشود میشود کتاب", language="fa", stop_words="fa") == ["کتاب"]
 
 
+def test_arabic_pronouns_still_come_off():
+    assert terms("قوات قواته قواتها", language="ar") == ["قوا"] * 3
+
+
+@pytest.mark.parametrize("stemmer", ["auto", None])
+def test_dotted_capitals_are_no_stop_words(stemmer):
+    assert terms("us U.S. who W.H.O.", stop_words="en", stemmer=stemmer) == ["us", "who"]
+    assert terms("U.S. e.g.", stop_words=["U.S.", "e.g."], stemmer=stemmer) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["a" + "\xad" * 2_000_000, "a" + "\u0301" * 500_000 + "l·l" * 500_000], ids=len
+)
+def test_runs_that_would_take_hours_if_looked_at_again_and_again(text):
+    assert len(terms(text)) == 1
+
+
 def test_a_users_pattern_keeps_its_dots():
     assert terms("example.com l'eau", language="fr", stemmer=None, tokenizer=str.split) == [
         "example.com",
@@ -128,6 +145,7 @@ def test_a_users_pattern_keeps_its_dots():
         ("pt", "o sistema de trabalho do estado", "sistema trabalho estado"),
         ("es", "el poder y el trabajo", "poder trabajo"),
         ("fr", "la valeur de l'état qu'il", "valeur état"),
+        ("ko", "그리고 학교", "학 교 학교"),
         ("en", "the interest rate bill; solar system won't", "interest rate bill solar system"),
     ],
 )

@@ -153,3 +153,26 @@ def test_every_kind_of_setting_is_saved(texts, tmp_path, save):
     for model, loaded in zip(models, LOAD[f".{save}"](tmp_path / "models"), strict=True):
         assert_same(loaded.transform(texts[:30]), model.transform(texts[:30]))
         assert_same(loaded.get_feature_names_out(), model.get_feature_names_out())
+
+
+class Preset(SomlibVectorizer):
+    def __init__(self, min_df=1, **others):
+        super().__init__(min_df=min_df, stop_words="en", **others)
+
+
+def test_a_subclass_that_sets_parameters_itself():
+    model = Preset().fit(DOCUMENTS)
+    loaded = pickle.loads(pickle.dumps(model))
+    assert_same(loaded.transform(DOCUMENTS), model.transform(DOCUMENTS))
+    loaded.stop_words = None
+    with pytest.raises(ValueError, match="changed: stop_words"):
+        loaded.transform(DOCUMENTS)
+
+
+@pytest.mark.filterwarnings("ignore:This .* was saved with the stemmer", "ignore:Pruning emptied")
+@pytest.mark.parametrize("name", ["stream", "token stream"])
+def test_a_stream_of_the_first_release_reads_its_entries_as_terms(name):
+    stream = pickle.loads((FOLDER / "text_rules1.pickle").read_bytes())[name]
+    stream = pickle.loads(pickle.dumps(stream.set_params(min_df=9, keep=["Pythons", "1990"])))
+    assert stream.statistics_.terms.tolist() == ["1990"]
+    assert stream.set_params(keep=["1990's", "c"]).statistics_.terms.tolist() == ["c"]

@@ -4,6 +4,7 @@ import itertools
 import pickle
 import sys
 import threading
+import weakref
 from contextlib import contextmanager, suppress
 
 import numpy as np
@@ -175,6 +176,17 @@ def test_a_threshold_assigned_in_mid_stream_holds_at_once(estimator, X):
     model.min_df = 3
     for each in (model, pickle.loads(pickle.dumps(model))):
         assert (each.min_df_, len(each.get_feature_names_out())) == (3, 1)
+
+
+def test_a_stream_that_was_used_lets_go_of_later_batches():
+    model, batch = DFPruner(1).partial_fit(TOKENS), TOKENS[:3]
+    model.transform(TOKENS)
+    held = weakref.ref(batch)
+    model.partial_fit(batch)
+    del batch
+    for _ in range(4):
+        model.partial_fit(TOKENS)
+    assert held() is None
 
 
 def test_other_parameters_are_held_in_mid_stream():

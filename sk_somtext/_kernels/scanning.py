@@ -28,6 +28,7 @@ from .kinds import (
     END,
     INVISIBLE,
     LETTER,
+    LINK,
     MARK,
     NEWLINE,
     PLUS,
@@ -66,23 +67,21 @@ def _join_letters(
     """Give how far the word from `start` goes on over the character at `i`, or 0."""
     if kind == PLUS:
         return after_pluses(text, kinds, state, after)
+    n_right, stop, beyond = letters(text, kinds, state, after)
+    if kind == LINK or kind == CLAUSE_LINK:
+        for head, tail in ((start, after), (i, stop), (i - 1, after + 1)):
+            if is_listed(text, listed, head, tail):
+                return after
+        return 0
     n_left, _, left_stop = letters(text, kinds, state, start)
     n_left = n_left if left_stop == i else 0
-    n_right, stop, beyond = letters(text, kinds, state, after)
     if kind == SHARP:
         return after if n_left == 1 and peek(text, kinds, state, after, 0)[0] != LETTER else 0
-    if not n_right:
-        return 0
     if kind == AMPERSAND:
         plural = n_left == 1 and n_right == 2 and text[u(stop - 1)] | 32 == ord("s")
         return after if plural or (0 < n_left <= 2 and n_right == 1) else 0
-    if kind == DOT:
-        joins = n_left == n_right == 1 or is_listed(text, listed, start, stop)
-        return after_initials(text, kinds, state, beyond) if joins else 0
-    for head, tail in ((start, after), (i, stop), (i - 1, after + 1)):
-        if is_listed(text, listed, head, tail):
-            return after
-    return 0
+    joins = n_left == n_right == 1 or is_listed(text, listed, start, stop)
+    return after_initials(text, kinds, state, beyond) if joins else 0
 
 
 @kernel
@@ -129,7 +128,8 @@ def find_words(
         elif kind == EMOJI:
             after = after_emoji(text, kinds, state, code, after)
         elif kind == SOFT_HYPHEN:
-            joined = max(after_line_end(text, kinds, state, after) if last == LETTER else 0, after)
+            joined = after_line_end(text, kinds, state, after) if last == LETTER else 0
+            joined = max(joined, peek(text, kinds, state, after, INVISIBLE)[1])
         elif kind == NEWLINE or (last & 1 and kind != UNSPACED and kind != END):
             following = peek(text, kinds, state, after, SPACE if kind == NEWLINE else INVISIBLE)[0]
             if bridges[u(kind), u(last)] >> following & 1:

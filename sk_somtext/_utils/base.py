@@ -1,5 +1,6 @@
 """What all estimators share: how they take on a fitted model, guard it, and save it."""
 
+from inspect import Parameter
 from typing import Self, TypeVar
 
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -88,7 +89,8 @@ class Estimator(BaseEstimator):
         if version < FORMAT_VERSION:
             state = self._migrate(state, version)
         fields, earlier = state.pop("fitted"), state.pop("fitted_with", None)
-        super().__setstate__({**defaults_of(type(self)), **state})
+        defaults = {n: v for n, v in defaults_of(type(self)).items() if v is not Parameter.empty}
+        super().__setstate__({**defaults, **state})
         if fields is not None:
             self._fitted_with = Snapshot(self, earlier)
             self._state = self._restore(fields)

@@ -17,8 +17,16 @@ _MUTABLE = (list, set, dict, np.ndarray)
 
 
 def _defaults_of(kind: type) -> State:
-    """Give the parameters of a class, with their defaults."""
-    return {name: p.default for name, p in inspect.signature(kind).parameters.items()}
+    """Give the parameters of a class and of its bases, which a subclass may set, with defaults."""
+    return {
+        name: parameter.default
+        for base in reversed(kind.__mro__[:-1])
+        if "__init__" in vars(base)
+        for name, parameter in list(inspect.signature(vars(base)["__init__"]).parameters.items())[
+            1:
+        ]
+        if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+    }
 
 
 defaults_of: Callable[[type], State] = cache(_defaults_of)

@@ -172,10 +172,16 @@ class TermStream(Generic[Model]):
         counted: Counted | None = None,
         *,
         spell: bool = False,
+        takes_words: bool = True,
     ) -> None:
+        self.takes_words = takes_words  # in `keep` and `vocabulary`; a stream of format 1 does not
         self.origin, self.analyzer, self._spell = origin, analyzer, spell
         self.batches = Stream[Counted, _Batch, Model](counted or Counted(), self._fold, _room)
         self.has_warned = False
+
+    def save(self) -> State:
+        """Give the counts, and how entries are read, as named fields."""
+        return {"stream": self.batches.total().save(), "takes_words": self.takes_words}
 
     def add_tokens(self, tokens: TokenizedCorpus) -> None:
         """Take in tokenised documents."""

@@ -61,7 +61,7 @@ def _terms_of_words(entries: StringTable, tally: Tally, origin: Origin) -> dict[
         )
     if settings is None or callable(settings.analyzer):
         return {}
-    analyzer = Analyzer(settings._replace(preprocessor=()))
+    analyzer = Analyzer(settings)
     made = analyzer.analyse(analyzer.read(words)).tokens
     return dict(zip(absent.tolist(), map(_whole, made), strict=True))
 
@@ -86,6 +86,8 @@ def terms_of(vocabulary: Vocabulary, tally: Tally, origin: Origin) -> StringTabl
         return vocabulary.entries
     terms = vocabulary.entries.tolist()
     changes = {i: found[0] for i, found in made.items() if len(found) == 1 and found[0] != terms[i]}
+    if (origin.settings or {}).get("analyzer", "word") == "word":
+        _warn_of_parts({terms[i]: found for i, found in made.items() if len(found) > 1}, tally)
     if vocabulary.is_set:
         return StringTable.from_list(sorted({changes.get(i, term) for i, term in enumerate(terms)}))
     # The columns of a list must stay where they are, so only one entry can have a term.
@@ -97,6 +99,18 @@ def terms_of(vocabulary: Vocabulary, tally: Tally, origin: Origin) -> StringTabl
             owners[term], terms[i] = terms[i], term
     _warn_of_clashes(clashes, owners, tally)
     return StringTable.from_list(terms)
+
+
+def _warn_of_parts(parts: dict[str, list[str]], tally: Tally) -> None:
+    terms = StringIndex.of(StringTable.from_list([t for found in parts.values() for t in found]))
+    occurring = set(terms.table().take(tally.over(terms.table()).df.nonzero()[0]).tolist())
+    if entries := [entry for entry, found in parts.items() if occurring.issuperset(found)]:
+        warnings.warn(
+            f"vocabulary has {entries[0]!r:.80}, which is the terms {parts[entries[0]]!r:.200} and "
+            f"not one, so its column stays empty ({len(entries):,} such entries in all). List "
+            "those terms, or widen ngram_range.",
+            stacklevel=2,
+        )
 
 
 def _warn_of_clashes(clashes: dict[str, str], owners: dict[str, str], tally: Tally) -> None:

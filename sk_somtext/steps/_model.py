@@ -6,7 +6,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .._utils.types import Array, Matrix, State
-from ..data.corpus import TokenizedCorpus
+from ..data.corpus import Origin, TokenizedCorpus
 from ..data.counting import FewTokenCounter
 from ..data.statistics import TermStatistics
 from ..data.strings import StringTable
@@ -81,12 +81,14 @@ class Method:
     idf: str | Idf | None
     tf: str
     spell: bool
+    takes_words: bool = True
 
     def learn_with_columns(
         self, counted: Counted, *, sort: bool = True
     ) -> tuple[Model, Array, Array]:
         """Give the model, and the fate and the column of each counted term."""
-        template = learn_template(counted.tally, self.rule, self.analyzer.origin, sort=sort)
+        origin = self.analyzer.origin if self.takes_words else Origin()
+        template = learn_template(counted.tally, self.rule, origin, sort=sort)
         kept, column_of, fates, min_df = template
         counts = kept.df.astype(np.int64), kept.tf_total.astype(np.int64)
         idf, mean_length = learn_weights(self.idf, *counts, kept.n_documents)

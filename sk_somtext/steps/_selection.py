@@ -220,4 +220,7 @@ def no_terms(n_documents: int) -> str:
 
 def saved_min_df(parameters: State, n_documents: int) -> int:
     """Give the count that `min_df` meant to a model of format 1, which did not record it."""
-    return bounds_as_counts(check_bound("min_df", parameters["min_df"]), 1.0, n_documents)[0]
+    try:
+        return bounds_as_counts(check_bound("min_df", parameters["min_df"]), 1.0, n_documents)[0]
+    except ValueError:  # it was spoilt after the fit
+        return 0

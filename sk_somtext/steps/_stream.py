@@ -20,7 +20,7 @@ CLOSED = (
 
 class _Entry(NamedTuple, Generic[Batch]):
     batch: Batch
-    size: int  # of all batches up to this one
+    size: int  # of all batches up to this one; it rises with each
     after: "_Link[Batch]"
 
 
@@ -49,7 +49,8 @@ class Stream(Generic[Total, Batch, Model]):
         start: _Link[Batch] = {}
         self._folded = total, start, 0
         self._end = start, 0  # or near the end, if threads overtook each other
-        self._derived: tuple[_Link[Batch], Snapshot, Model] | None = None
+        # With the size that it was learnt at. A link would keep all later batches alive.
+        self._derived: tuple[int, Snapshot, Model] | None = None
 
     def add(self, batch: Batch, size: int) -> None:
         """Take in a batch, which must not change afterwards."""
@@ -57,7 +58,7 @@ class Stream(Generic[Total, Batch, Model]):
         if reached - folded > self._room(total):
             self.total()
         while True:
-            entry = _Entry(batch, reached + size, {})
+            entry = _Entry(batch, reached + size + 1, {})
             winner = link.setdefault("next", entry)
             if winner is None:
                 raise ValueError(CLOSED)
@@ -66,7 +67,7 @@ class Stream(Generic[Total, Batch, Model]):
                 self._end = link, reached
                 return
 
-    def _catch_up(self) -> tuple[Total, "_Link[Batch]"]:
+    def _catch_up(self) -> tuple[Total, "_Link[Batch]", int]:
         total, link, size = self._folded
         batches = []
         while entry := link.get("next"):
@@ -75,7 +76,7 @@ class Stream(Generic[Total, Batch, Model]):
         if batches:
             total = self._fold(total, batches)
             self._folded = total, link, size
-        return total, link
+        return total, link, size
 
     def total(self) -> Total:
         """Give the total of all batches so far."""
@@ -83,19 +84,17 @@ class Stream(Generic[Total, Batch, Model]):
 
     def model(self, estimator: object, learn: Callable[[Total], Model]) -> Model:
         """Give `learn(total)`, which is kept until a batch comes or a parameter changes."""
-        if derived := self._derived:
-            link, parameters, model = derived
-            if not link.get("next") and parameters.holds(estimator):
-                return model
-        parameters, (total, link) = Snapshot(estimator), self._catch_up()
-        model = learn(total)
-        self._derived = link, parameters, model
+        (total, _, size), derived = self._catch_up(), self._derived
+        if derived and derived[0] == size and derived[1].holds(estimator):
+            return derived[2]
+        parameters, model = Snapshot(estimator), learn(total)
+        self._derived = size, parameters, model
         return model
 
     def close(self, learn: Callable[[Total], Model]) -> Model:
         """Give `learn(total)` for all batches, and refuse any more. If it fails, stay open."""
         while True:
-            total, link = self._catch_up()
+            total, link, _ = self._catch_up()
             model = learn(total)
             if link.setdefault("next", None) is None:
                 return model

@@ -207,7 +207,7 @@ class DFPruner(MatrixTransformer):
         self._check_fitted()
         state = self._state
         if isinstance(state, TermStream):
-            learn = partial(self._learn, state.origin)
+            learn = partial(self._learn, state)
             return self._adopt(state.batches.close(partial(final_model, learn=learn)))
         if isinstance(state, ColumnStream):
             state.finish(self)
@@ -271,7 +271,8 @@ class DFPruner(MatrixTransformer):
             )
         return tokens
 
-    def _learn(self, origin: Origin, counted: Counted) -> tuple[_Terms, Array]:
+    def _learn(self, stream: TermStream[_Terms], counted: Counted) -> tuple[_Terms, Array]:
+        origin = stream.origin if stream.takes_words else Origin()
         kept, _, fates, min_df = learn_template(counted.tally, Selection.of(self), origin)
         return _Terms(TermStatistics.from_tally(kept), min_df or 0), fates
 
@@ -279,7 +280,7 @@ class DFPruner(MatrixTransformer):
         self._check_fitted()
         state = self._state
         if isinstance(state, TermStream):
-            return model_so_far(state, self, partial(self._learn, state.origin))
+            return model_so_far(state, self, partial(self._learn, state))
         return state.choice(self) if isinstance(state, ColumnStream) else cast(_Terms, state)
 
     def _altered(self, then: Snapshot) -> list[str]:
@@ -295,12 +296,16 @@ class DFPruner(MatrixTransformer):
     def _save(self) -> State:
         state = self._state
         if isinstance(state, TermStream):
-            return {"stream": state.batches.total().save(), "settings": state.origin.settings}
+            return state.save() | {"settings": state.origin.settings}
         return state.save() if isinstance(state, ColumnStream) else cast(_Terms, state)._asdict()
 
     def _restore(self, fields: State) -> _Terms | TermStream[_Terms] | ColumnStream:
         if "stream" in fields:
-            return TermStream(Origin(fields["settings"]), counted=Counted.load(fields["stream"]))
+            return TermStream(
+                Origin(fields["settings"]),
+                counted=Counted.load(fields["stream"]),
+                takes_words=fields["takes_words"],
+            )
         return ColumnStream.load(fields) if "df" in fields else _Terms(**fields)
 
     @classmethod
@@ -313,6 +318,7 @@ class DFPruner(MatrixTransformer):
             counts, settings = stream
             fields = {
                 "stream": {"counts": counts},
+                "takes_words": False,
                 "settings": settings and {**settings, "edition": 1},
             }
         elif columns is not None:

@@ -2,8 +2,7 @@
 
 import warnings
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 from sklearn.utils import Tags
 
@@ -18,6 +17,7 @@ from ..text._rules import EDITION
 from ..text._settings import PARAMETERS, check_same, check_settings, warn_of_languages
 from ..text._stemmers import installed_version, package_of
 from ..text.stop_lists import entries_of
+from .hooks import Hook
 
 # scikit-learn's vectorizers call these methods, so subclasses override them. Each has a parameter.
 _HOOKS = {
@@ -36,17 +36,17 @@ class TextEstimator(Transformer):
     n_jobs: int | None
     verbose: bool
 
-    def build_analyzer(self) -> Callable[[Document], list[str]]:
+    def build_analyzer(self) -> Hook[list[str]]:
         """Give the function from a document to its terms."""
-        return partial(self._analyzer().terms, decoding=self._decoding())
+        return Hook("terms", self._analyzer(), self._decoding())
 
-    def build_preprocessor(self) -> Callable[[str], str]:
+    def build_preprocessor(self) -> Hook[str]:
         """Give the function that applies ``preprocessor``, ``lowercase`` and ``strip_accents``."""
-        return self._analyzer().prepared
+        return Hook("prepared", self._analyzer(), self._decoding())
 
-    def build_tokenizer(self) -> Callable[[str], list[str]]:
+    def build_tokenizer(self) -> Hook[list[str]]:
         """Give the function from a text to its words, before any is dropped or stemmed."""
-        return self._analyzer().words
+        return Hook("words", self._analyzer(), self._decoding())
 
     def get_stop_words(self) -> frozenset[str] | None:
         """Give the stop words, or None if there are none."""
@@ -105,7 +105,7 @@ class TextEstimator(Transformer):
         names = then.changed(self)
         if not set(names).isdisjoint(PARAMETERS):  # "en" is "english", and a set may be a list
             try:
-                old, new = (check_settings(given).describe() for given in (then.values, vars(self)))
+                old, new = (check_settings(given)._asdict() for given in (then.values, vars(self)))
             except ValueError:
                 return names
             # The stemmer follows the language, and has changed only if its own parameter has.

@@ -35,9 +35,6 @@ class Analyzer:
         self._idle: list[Engine] = []  # an engine is put back only after it has done its job
         self._last_source: object = None
 
-    def __reduce__(self) -> tuple[type["Analyzer"], tuple[Settings]]:
-        return Analyzer, (self.settings,)  # without the words that it has met
-
     def copy(self, *, remembers_all: bool = False) -> "Analyzer":
         """Make an analyzer of the same settings that has met no word."""
         return Analyzer(self.settings, self.stemmed_with, remembers_all=remembers_all)
@@ -100,9 +97,9 @@ class Analyzer:
                 raise TypeError(f"preprocessor must return a str, not a {type(text).__name__}.")
         return text
 
-    def prepared(self, text: str) -> str:
+    def prepared(self, document: Document, decoding: Decoding = _UTF8) -> str:
         """Apply the user's preprocessors, and then lower the case and strip accents if so set."""
-        text = self.preprocess(text)
+        text = self.text_of(document, decoding)
         return text if callable(self.settings.analyzer) else self.settings.form.preprocessed(text)
 
     def text_of(self, document: Document, decoding: Decoding = _UTF8) -> str:
@@ -113,10 +110,11 @@ class Analyzer:
         """Give the terms of one document."""
         return self.analyse(self.read([document], decoding)).tokens[0]
 
-    def words(self, text: str) -> list[str]:
-        """Give the words of a text, before anything is done to them."""
+    def words(self, document: Document, decoding: Decoding = _UTF8) -> list[str]:
+        """Give the words of a document, before anything is done to them."""
         index = StringIndex()
-        ids, _ = splitter_of(self.settings).split(Chunk([text]), index, breaks=False)
+        chunk = next(read_chunks([document], decoding))
+        ids, _ = splitter_of(self.settings).split(chunk, index, breaks=False)
         return index.table().take(ids).tolist()
 
     def spans(self, text: str) -> list[tuple[int, int, str]]:

@@ -158,10 +158,13 @@ def _as_text(document: object, position: int, decoding: Decoding) -> str | None:
 
 def _read_in_place(file: IO[str] | IO[bytes]) -> str | bytes:
     """Read an open file, and leave it where it was, so that `transform` can follow `fit`."""
-    if not (isinstance(file, IOBase) and file.seekable()):
-        return file.read()
-    start, content = file.tell(), file.read()
-    file.seek(start)
+    try:
+        start = file.tell() if isinstance(file, IOBase) and file.seekable() else None
+    except OSError:  # a text file cannot tell once it has been iterated over
+        start = None
+    content = file.read()
+    if start is not None:
+        file.seek(start)
     return content
 
 

@@ -1,5 +1,6 @@
 """What becomes of each distinct word: its normal form, and then its term or its reason to go."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from ..data.strings import StringIndex, StringTable
 from ._characters import kinds_table
 from ._documents import Chunk
 from ._ngrams import GAP
+from ._normal_forms import Rewriter
 from ._settings import Settings
 from ._splitting import splitter_of
 from ._stemmers import stem, without_possessives
@@ -19,7 +21,7 @@ from ._stop_words import prepare_stop_list
 
 # The fate of a word is its position here. A document's is the highest of its words'.
 FATES = ("blank", "stop_words", "numbers", "min_length", "kept")
-KEPT = FATES.index("kept")
+KEPT, _STOPPED = FATES.index("kept"), FATES.index("stop_words")
 # Stemmers hold the GIL, so they get few enough words at a time to let other threads in.
 _STEM_BLOCK = 1 << 13
 
@@ -28,7 +30,8 @@ class Stemming:
     """From normal forms to terms, by the stemmer and the user's exceptions to it."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._for_stemmer = settings, settings.rules.for_stemmer
+        self._settings, rewrites = settings, settings.rules.for_stemmer
+        self._for_stemmer = Rewriter(rewrites) if rewrites else None
         self._whole: StringTable | None = None
         self._synonyms: tuple[StringTable, StringTable] | None = None
         if settings.unstemmed and settings.stemmer is not None:
@@ -42,7 +45,7 @@ class Stemming:
         """Give the term of each form."""
         algorithm, terms = self._settings.stemmer, forms
         if algorithm is not None:
-            terms = stem(algorithm, forms.apply(self._as_expected) if self._for_stemmer else forms)
+            terms = stem(algorithm, forms.apply(self._for_stemmer) if self._for_stemmer else forms)
         if self._whole is not None:
             bare = without_possessives(algorithm, forms)
             chosen = (self._whole.find(bare) >= 0).nonzero()[0]
@@ -53,11 +56,6 @@ class Stemming:
             chosen = (places >= 0).nonzero()[0]
             terms = terms.replace(chosen, targets.take(places[chosen]))
         return terms
-
-    def _as_expected(self, words: str) -> str:
-        for ours, theirs in self._for_stemmer:
-            words = words.replace(ours, theirs)
-        return words
 
     def _forms(self, name: str, entries: Sequence[str]) -> StringTable:
         """Give the normal form of each entry, which must be one word or one pair of letters."""
@@ -103,20 +101,28 @@ class Lexicon:
         self._settings, self._form = settings, settings.form
         self._stemming = Stemming(settings)
         self.stop_list = prepare_stop_list(settings)
+        spared = settings.rules.spared if isinstance(settings.stop_words, str) else ()
+        self._spared = re.compile("|".join(spared)) if spared else None
         self.forms = StringIndex()
         self.terms = StringIndex() if self._stemming.changes_forms else self.forms
-        self.term_of_form, self.fate_of_form = Growing(np.int32), Growing(np.uint8)
+        self._term_of_form, self._fate_of_form = Growing(np.int32), Growing(np.uint8)
 
-    def add(self, words: StringTable) -> Array:
-        """Give the id of each word's form, and work out the terms of the forms that are new."""
+    def add(self, words: StringTable) -> tuple[Array, Array, Array]:
+        """Give each word's form, term and fate. Only new forms are worked on."""
         as_they_are = callable(self._settings.analyzer)
         known = len(self.forms)
         form_ids = self.forms.add(words if as_they_are else self._form.of_all(words))
         new = self.forms.table(known)
         fates = np.full(len(new), KEPT, np.uint8) if as_they_are else self._fates(new)
-        self.fate_of_form.extend(fates)
-        self.term_of_form.extend(self._number_terms(new, (fates == KEPT).nonzero()[0]))
-        return form_ids
+        self._fate_of_form.extend(fates)
+        self._term_of_form.extend(self._number_terms(new, (fates == KEPT).nonzero()[0]))
+        terms, fates = self._term_of_form.values[form_ids], self._fate_of_form.values[form_ids]
+        if self._spared and len(stopped := (fates == _STOPPED).nonzero()[0]):
+            spared = stopped[[bool(self._spared.match(w)) for w in words.take(stopped).tolist()]]
+            if len(spared):
+                forms = self.forms.table().take(form_ids[spared])
+                terms[spared], fates[spared] = self.terms.add(self._stemming.terms(forms)), KEPT
+        return form_ids, terms, fates
 
     def _fates(self, forms: StringTable) -> Array:
         fates = np.full(len(forms), KEPT, np.uint8)
@@ -126,14 +132,14 @@ class Lexicon:
         if not self._settings.numbers:
             fates[_are_numbers(forms)] = FATES.index("numbers")
         if self.stop_list:
-            fates[self.stop_list.holds(forms)] = FATES.index("stop_words")
+            fates[self.stop_list.holds(forms)] = _STOPPED
         fates[forms.sizes() == 0] = FATES.index("blank")
         return fates
 
     def _number_terms(self, forms: StringTable, kept: Array) -> Array:
         terms = np.full(len(forms), GAP, np.int32)
         if self.terms is self.forms:
-            terms[kept] = kept + len(self.term_of_form)
+            terms[kept] = kept + len(self._term_of_form)
         elif len(kept) == len(forms) <= _STEM_BLOCK:
             return self.terms.add(self._stemming.terms(forms))
         else:

@@ -47,7 +47,7 @@ def _composing_in_block(block: int) -> str:
     return "".join([unicodedata.normalize("NFD", letter)[1:] for letter in letters])
 
 
-class _Rewriter:
+class Rewriter:
     """Applies substitutions in turn, and skips those that cannot match."""
 
     def __init__(self, rewrites: Iterable[Rewrite]) -> None:
@@ -68,9 +68,9 @@ class NormalForm:
     def __init__(self, rules: Rules, *, lowercase: bool, strip_accents: bool) -> None:
         self._rules, self._lowercase, self._strip_accents = rules, lowercase, strip_accents
         self._kept = re.compile("|".join(rules.kept)) if rules.kept else None
-        self._before = _Rewriter(rules.cased)
-        self._after = _Rewriter(rules.spellings + rules.joiners + rules.affixes)
-        self._trim = _Rewriter((Rewrite(f"[{LINE_SPACE} ]"),) * bool(rules.joiners) + rules.affixes)
+        self._before = Rewriter(rules.cased)
+        self._after = Rewriter(rules.spellings + rules.joiners + rules.affixes)
+        self._trim = Rewriter((Rewrite(f"[{LINE_SPACE} ]"),) * bool(rules.joiners) + rules.affixes)
         self._folding = CharacterTable(np.zeros(utf8.END_CODE, np.int64), 0, self._folding_entries)
 
     def _visible(self, text: str) -> str:
@@ -140,7 +140,7 @@ class NormalForm:
         # What a character is at any stage of normalising may be a trigger.
         stages = [unicodedata.normalize("NFKC", character) for character in block]
         stages = [_plain_apostrophes(stage + stage.casefold()) for stage in stages]
-        respelt = StringTable.from_list(stages).apply(_Rewriter(rules.spellings)).tolist()
+        respelt = StringTable.from_list(stages).apply(Rewriter(rules.spellings)).tolist()
         sensitive = [not triggers.isdisjoint(a + b) for a, b in zip(stages, respelt, strict=True)]
         entries = []
         for character, normal, kind, triggering in zip(

@@ -34,6 +34,11 @@ class Rules(NamedTuple):
     kinds: tuple[tuple[str, int], ...] = ()  # a class of characters, and their kind
     bridges: tuple[tuple[int, int, int], ...] = ()  # the middle kind joins the other two
     listed: tuple[str, ...] = ()  # what a link or a dot joins, in up to eight bytes
+    # Stop words.
+    spelt_out: tuple[
+        str, ...
+    ] = ()  # patterns for the long entries that drop their letters and pairs
+    spared: tuple[str, ...] = ()  # patterns for the written words that no built-in list drops
     # Each distinct word.
     kept: tuple[str, ...] = ()  # patterns for the invisible characters that stay
     kept_for_stemmer: tuple[str, ...] = ()
@@ -42,7 +47,7 @@ class Rules(NamedTuple):
     joiners: tuple[Rewrite, ...] = ()  # only for the words of the word rule
     spellings: tuple[Rewrite, ...] = ()  # for character n-grams too
     affixes: tuple[Rewrite, ...] = ()
-    for_stemmer: tuple[tuple[str, str], ...] = ()  # what the language's stemmer expects instead
+    for_stemmer: tuple[Rewrite, ...] = ()  # what the language's stemmer expects instead
 
 
 # Unicode's Emoji property, less what is mostly typography: digits, ©, ™, arrows and bullets.
@@ -113,6 +118,7 @@ _ROWS: list[tuple[int, str, Rules]] = [  # edition, languages, rules
         ),
         bridges=((kind.DIGIT, kind.DOT, kind.DIGIT), (kind.DIGIT, kind.APOSTROPHE, kind.LETTER)),
         listed=tuple(_DEGREES.split()),
+        spared=(r"[A-Z]\.[A-Z]",),  # "U.S." is no pronoun
         joiners=(
             Rewrite(r"\.(?:(?<!\d\.)|(?!\d))", "", "."), Rewrite(f"[{LINE_SPACE}]"),
             Rewrite("♯", "#"),
@@ -132,7 +138,7 @@ _ROWS: list[tuple[int, str, Rules]] = [  # edition, languages, rules
     (2, _ALL, Rules(kinds=(
         ("\u1100-\u115e\u3131-\u3163\u3165-\u318e\ua960-\ua97c\uac00-\ud7a3", kind.UNSPACED),
         ("\u1161-\u11ff\ud7b0-\ud7c6\ud7cb-\ud7fb", kind.MARK),
-    ))),
+    ), spelt_out=("[\uac00-\ud7a3]",))),
     (2, _ALL, Rules(
         kinds=(("׳", kind.APOSTROPHE), ("״", kind.QUOTE)),
         bridges=((kind.LETTER, kind.QUOTE, kind.LETTER),),
@@ -153,7 +159,8 @@ _ROWS: list[tuple[int, str, Rules]] = [  # edition, languages, rules
     # Languages.
     (2, "arabic", Rules(
         spellings=_letters("[أإآ] [ىی] ة ک", "ا ي ه ك"),
-        for_stemmer=(("ه\0", "ة\0"),),
+        # After the article a last ه is no pronoun, and Snowball knows that ending only as ة.
+        for_stemmer=(Rewrite(rf"{_START}((?:[وفبك]?ال|لل)[^\0]+)ه(?=\0)", r"\1ة"),),
     )),
     (2, "armenian", Rules(spellings=(Rewrite("ւ(?<=[եԵ].)", "վ", "ւ"),))),
     (2, "catalan", _elisions("d l m n s t")),

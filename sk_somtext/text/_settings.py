@@ -115,10 +115,10 @@ _FOR_TEXT = ("ngram_range", "strip_accents")
 
 
 def settings_of(origin: Origin) -> Settings | None:
-    """Undo `describe`. Gives None for tokens that were given by hand, or have lost a function."""
+    """Undo `describe`, less the preprocessors. Gives None if a function is lost, or all is."""
     if origin.settings is None:
         return None
-    given = {**_DEFAULTS, **origin.settings, **origin.functions}
+    given = {**_DEFAULTS, **origin.settings, **origin.functions, "preprocessor": ()}
     if isinstance(given["stop_words"], tuple | list):
         given["stop_words"] = frozenset(given["stop_words"])
     given["token_pattern"] = _check_pattern(given["token_pattern"])
@@ -126,7 +126,6 @@ def settings_of(origin: Origin) -> Settings | None:
         isinstance(given["tokenizer"], str)
         or not (callable(given["analyzer"]) or given["analyzer"] in _ANALYZERS)
         or not (callable(given["stemmer"]) or given["stemmer"] in (given["language"], *STEMMERS))
-        or not all(map(callable, given["preprocessor"]))
     )
     return None if lost else Settings(**given)
 

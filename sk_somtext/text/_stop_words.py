@@ -56,10 +56,11 @@ class StopList:
         ids, offsets = splitter.split(Chunk(entries or [""]), index, breaks=True)
         forms = form.of_all(index.table()).tolist()
         pairs = splitter.are_pairs(index.table())
+        spelt_out = re.compile("|".join(settings.rules.spelt_out) or "(?!)")
         for start, stop in pairwise(offsets.tolist()):
             entry = [forms[i] for i in ids[start:stop]]
             found = list(filter(None, entry))
-            if pairs[ids[start:stop]].any():
+            if pairs[ids[start:stop]].any() and not (len(found) > 3 and spelt_out.match(found[0])):
                 words.update(found[2:] if len(found) == 3 else ())  # only the term equal to it
             elif len(found) > 1:
                 phrases.add(_phrase(entry))

@@ -72,12 +72,11 @@ class WordEngine:
         return terms[0], np.stack([starts, np.maximum(spans[lasts, 1], starts)], axis=1)
 
     def _learn(self, lane: Lane, words: StringTable) -> None:
-        forms = self._lexicon.add(words)
-        codes = self._lexicon.term_of_form.values.take(forms)
+        forms, codes, fates = self._lexicon.add(words)
         if self._high > 1:
             codes = np.where(self._splitter.are_pairs(words), pair_code(codes), codes)
         if self._can_empty:
-            lane.fates.extend(self._lexicon.fate_of_form.values.take(forms))
+            lane.fates.extend(fates)
         if self._phrases is not None:
             spelt = self._lexicon.forms.table().take(forms)
             lane.phrase_parts.extend(self._phrases.words.find(spelt))
