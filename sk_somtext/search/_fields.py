@@ -1,0 +1,112 @@
+"""Text to the three kinds of term that an index holds."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .._utils.spans import slices, take_spans
+from .._utils.types import Array
+from ..data.corpus import TokenizedCorpus
+from ..data.strings import StringIndex, StringTable
+from ..text._analyzer import Analyzer
+from ..text._documents import Chunk
+from ..text._grams import Cutter, pad
+from ..text._languages import CODES
+from ..text._lexicon import Stemming
+from ..text._stop_words import prepare_stop_list
+from ..text.stop_lists import entries_of, has_list
+
+# WORDS has the terms of all but the stop words. STOPS has every token with the term of a stop
+# word, and lengths that count all tokens. GRAMS has the subwords.
+FIELDS = WORDS, STOPS, GRAMS = range(3)
+
+_CUTTER = Cutter((4, 4), whole=True)
+_STEM_BLOCK = 1 << 16  # between two of these, Ctrl-C gets through
+
+
+class Field(NamedTuple):
+    """Documents whose tokens stand for `terms` by `term_of`, in which -1 is none."""
+
+    tokens: TokenizedCorpus
+    term_of: Array
+    terms: StringTable
+
+    @classmethod
+    def of(cls, tokens: TokenizedCorpus) -> "Field":
+        """Take each token as a term."""
+        return cls(tokens, np.arange(len(tokens.table), dtype=np.int32), tokens.table)
+
+
+def cut_subwords(words: TokenizedCorpus) -> TokenizedCorpus:
+    """Put each word's padded 4-grams in its place."""
+    words, index = words.lean(), StringIndex()
+    ids, starts = take_spans(*_CUTTER.cut(pad(words.table), index), words.ids)
+    return TokenizedCorpus.from_ids(ids, starts[words.offsets], index.table())
+
+
+class Reader:
+    """Tokenises as `given` does, but for the stop words, which it sets apart.
+
+    With `own_stop_words` they are those of `given`, even if it has none, and else the language's.
+    """
+
+    def __init__(self, given: Analyzer, *, own_stop_words: bool, subwords: bool) -> None:
+        settings = given.settings
+        if not own_stop_words and settings.analyzer == "word":
+            has_stop_words = has_list(CODES[settings.language])
+            settings = settings._replace(stop_words=settings.language if has_stop_words else None)
+        unstemmed = settings._replace(stemmer=None, unstemmed=(), synonyms=(), ngram_range=(1, 1))
+        self.subwords = subwords
+        self.content = Analyzer(settings, given.stemmed_with)
+        self.everything = Analyzer(settings._replace(stop_words=None))
+        self.unstemmed = Analyzer(unstemmed)
+        self._forms = Analyzer(unstemmed._replace(stop_words=None))
+        self._stemming, self._stop_list = Stemming(settings), prepare_stop_list(settings)
+        # Where a term depends on its word's normal form alone, one pass over the text is enough.
+        self._goes_by_form = (
+            settings.analyzer == "word"
+            and settings.ngram_range == (1, 1)
+            and settings.rules.kept == unstemmed.rules.kept
+            and not (self._stop_list and self._stop_list.phrases)
+        )
+
+    @cached_property
+    def _stop_terms(self) -> StringTable:
+        settings = self.everything.settings._replace(preprocessor=())
+        words = self.content.settings.stop_words or ()
+        entries = entries_of(words, settings.edition) if isinstance(words, str) else words
+        return Analyzer(settings).analyse([Chunk(["", *entries])]).tokens.compact().table
+
+    def fields(self, chunks: Iterable[Chunk], n_jobs: int | None) -> list[Field]:
+        """Give the FIELDS of documents, less GRAMS if there are no subwords."""
+        if self._goes_by_form:
+            return self._from_forms(self._forms.analyse(chunks, n_jobs).tokens.lean())
+        chunks = list(chunks)
+        content = everything = self.content.analyse(chunks, n_jobs).tokens.lean()
+        if self._stop_list:
+            everything = self.everything.analyse(chunks, n_jobs).tokens.lean()
+        fields = [Field.of(content), self._stops(Field.of(everything))]
+        if self.subwords:
+            fields.append(Field.of(cut_subwords(self.unstemmed.analyse(chunks, n_jobs).tokens)))
+        return fields
+
+    def _from_forms(self, tokens: TokenizedCorpus) -> list[Field]:
+        forms, index = tokens.table, StringIndex()
+        term_of = np.empty(len(forms), np.int32)
+        form_ids = np.arange(len(forms), dtype=np.int32)
+        for block in slices(len(forms), _STEM_BLOCK):
+            term_of[block] = index.add(self._stemming.terms(forms.take(form_ids[block])))
+        everything = Field(tokens, term_of, index.table())
+        is_stop = self._stop_list.holds(forms) if self._stop_list else np.zeros(len(forms), bool)
+        content = everything._replace(term_of=np.where(is_stop, np.int32(-1), term_of))
+        fields = [content, self._stops(everything)]
+        if self.subwords:
+            words = tokens.remap(np.where(is_stop, np.int32(-1), form_ids), forms)
+            fields.append(Field.of(cut_subwords(words)))
+        return fields
+
+    def _stops(self, everything: Field) -> Field:
+        tokens, term_of, terms = everything
+        return Field(tokens, self._stop_terms.find(terms)[term_of], self._stop_terms)
