@@ -4,6 +4,8 @@ from .cluster.document_map import DocumentMap
 from .cluster.kmeans import SphericalKMeans
 from .data.corpus import TokenizedCorpus
 from .data.statistics import TermStatistics
+from .search.duplicates import near_duplicates
+from .search.index import TextIndex
 from .search.neighbors import SparseNeighbors
 from .steps.normalize import UnitNormalizer
 from .steps.prune import DFPruner
@@ -24,6 +26,8 @@ __all__ = [
     "StemmingTokenizer",
     "TemplateVectorizer",
     "TermStatistics",
+    "TextIndex",
     "TokenizedCorpus",
     "UnitNormalizer",
+    "near_duplicates",
 ]
