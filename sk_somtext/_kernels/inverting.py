@@ -7,22 +7,28 @@ from typing import NamedTuple
 
 from .jit import Array, kernel, u
 
-HIGHEST_COUNT, HIGHEST_SHARE = range(2)
+# An impact times the factor of its term, summed over a query, has to fit in 16 bits.
+FULL_IMPACT = 63
 
 
 class Postings(NamedTuple):
     """Term t is in the ascending `rows[starts[t]:starts[t + 1]]`, each `counts` times.
 
     The terms of field f start at `firsts[f]`, and `lengths[f]` holds each row's length there.
-    `peaks` has a row for each term: its highest count, and its highest count / length.
+
+    An impact is count / (count + norms[0] + norms[1 + field] * length), rounded up to a share of
+    FULL_IMPACT. A common term also has the impacts of all rows in `strips[strip_of[term]]`.
     """
 
     starts: Array
     rows: Array
     counts: Array
-    peaks: Array
     firsts: Array
     lengths: Array
+    norms: Array
+    impacts: Array
+    strips: Array
+    strip_of: Array
 
 
 @kernel
@@ -74,13 +80,21 @@ def fill_postings(
 
 
 @kernel
-def find_peaks(starts: Array, rows: Array, counts: Array, lengths: Array, peaks: Array) -> None:
-    """Write the `peaks` of some terms of one field."""
+def fill_impacts(
+    starts: Array,
+    rows: Array,
+    counts: Array,
+    drags: Array,
+    strip_of: Array,
+    impacts: Array,
+    strips: Array,
+) -> None:
+    """Write the impacts of some terms of one field, as count / (count + drags[row])."""
+    for at in range(starts[0], starts[-1]):
+        count = float(counts[u(at)])
+        impacts[u(at)] = int(count / (count + drags[u(rows[u(at)])]) * (FULL_IMPACT - 1e-6)) + 1
     for term in range(len(starts) - 1):
-        highest, part, whole = 0, 0, 1
-        for at in range(starts[term], starts[term + 1]):
-            count, length = int(counts[u(at)]), int(lengths[u(rows[u(at)])])
-            highest = count if count > highest else highest
-            if count * whole > part * length:
-                part, whole = count, length
-        peaks[term, HIGHEST_COUNT], peaks[term, HIGHEST_SHARE] = highest, part / whole
+        if strip_of[term] >= 0:
+            strip = strips[strip_of[term]]
+            for at in range(starts[term], starts[term + 1]):
+                strip[u(rows[u(at)])] = impacts[u(at)]

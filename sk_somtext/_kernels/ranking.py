@@ -1,37 +1,37 @@
-"""The best rows by BM25, found by MaxScore, a term at a time.
+"""The best rows by BM25, in two stages.
 
-A query's terms are taken from the weightiest down. Once those that are left could not lift a new
-row among the best, they are only looked up for the rows that are still in the running.
+First every row gets a ceiling: a small integer that its score cannot pass, added up from one byte
+for each posting. Common terms have such a byte for every row, so that their sums vectorise. Then
+only the few rows whose ceilings are high enough are scored exactly.
 
 Each term's share of a score is rounded to a grid on which sums are exact. So a score does not
-depend on the order of the terms, and neither rounding nor skipping can break a tie.
+depend on the order of the terms, and rounding does not break a tie.
 """
 
 import math
 from typing import NamedTuple
 
-from .inverting import HIGHEST_COUNT, HIGHEST_SHARE, Postings
+import numpy as np
+
+from .inverting import FULL_IMPACT, Postings
 from .jit import Array, inlined, kernel, u
 
 # The grid is this many bits coarser than the precision of the highest possible score, so that it
 # absorbs the rounding of shares that are equal on paper.
 _COARSER = 8
-# To look up one row by bisection costs as much as to pass so many postings.
-_BISECTION = 16
 
 # The columns of a plan, which has a row for each term of a query.
-BOUND, TERM, WEIGHT, SLOPE, TIMES, NEXT, REST = range(7)
+TERM, FIELD, WEIGHT, TIMES, FACTOR, START, STOP = range(7)
 PLAN_WIDTH = 7
 
 
 class Scratch(NamedTuple):
-    """One thread's working memory. Rows are scored in windows of `len(sums)`, which is all zero."""
+    """One thread's working memory, for a window of `len(sums)` rows, which is a power of two."""
 
+    ceilings: Array  # three rows: the window's ceilings, and two for some of them
+    found: Array  # two rows: some of the window's rows, and a place for each
     sums: Array
-    found: Array  # one longer than `sums`
-    places: Array
-    leaders: Array  # a heap's two columns, for partial scores
-    plan: Array  # one row more than a query has terms
+    plan: Array
 
 
 @inlined
@@ -54,12 +54,18 @@ def _replace_worst(scores: Array, rows: Array, n: int, score: float, row: int) -
 
 
 @inlined
-def _insert(scores: Array, rows: Array, at: int, score: float, row: int) -> None:
-    """Add a row to a heap of `at`."""
+def _offer(scores: Array, rows: Array, n: int, score: float, row: int) -> int:
+    """Add a row to a heap of `n`, or let it oust the worst of a full one. Gives the new size."""
+    if n == len(scores):
+        if _is_worse(scores[0], rows[0], score, row):
+            _replace_worst(scores, rows, n, score, row)
+        return n
+    at = n
     while at and _is_worse(score, row, scores[u(at - 1 >> 1)], rows[u(at - 1 >> 1)]):
         scores[u(at)], rows[u(at)] = scores[u(at - 1 >> 1)], rows[u(at - 1 >> 1)]
         at = at - 1 >> 1
     scores[u(at)], rows[u(at)] = score, row
+    return n + 1
 
 
 @inlined
@@ -67,144 +73,162 @@ def _bisect(rows: Array, at: int, n: int, row: int) -> int:
     """Give the last of `n` places from `at` on that holds at most `row`, or else the first."""
     while n > 1:
         half = n >> 1
-        at += half & -int(rows[u(at + half)] <= row)
+        at += half & -np.int64(rows[u(at + half)] <= row)
         n -= half
     return at
 
 
 @inlined
-def _on_grid(share: float, rounder: float) -> float:
-    return max(share + rounder - rounder, rounder * 2.0**-52)
+def _kth_highest(values: Array, n: int, k: int, low: int, high: int) -> int:
+    """Give a number from `low` to `high` that `k` of `n` values reach, and few more; or `low`."""
+    while high - low > 1 + (low >> 8):
+        middle, count = values.dtype.type(low + high + 1 >> 1), np.int32(0)
+        for i in range(n):
+            count = np.int32(count + (values[u(i)] >= middle))
+        if count == k:
+            return np.int64(middle)
+        low, high = (np.int64(middle), high) if count > k else (low, np.int64(middle))
+    return low
 
 
 @inlined
-def _field_of(firsts: Array, term: int) -> int:
-    field = 0
-    while term >= firsts[field + 1]:
-        field += 1
-    return field
+def _make_plan(
+    postings: Postings, terms: Array, weights: Array, norms: Array, scratch: Scratch
+) -> tuple[int, float]:
+    """List a query's terms. Gives their number, and the units of a ceiling in a score of 1."""
+    plan, recent = scratch.plan, scratch.found[1]
+    n, total = 0, 0.0
+    for i in range(len(terms)):
+        term = terms[i]
+        if term < 0:
+            continue
+        # A repeated term is mostly found here. If it is listed twice, that only costs time.
+        slot = u(term & len(recent) - 1)
+        j = recent[slot]
+        if not (0 <= j < n and plan[j, TERM] == term and plan[j, WEIGHT] == weights[i]):
+            j, field = n, 0
+            while term >= postings.firsts[field + 1]:
+                field += 1
+            plan[j, TERM], plan[j, FIELD], plan[j, WEIGHT] = term, field, weights[i]
+            plan[j, TIMES], plan[j, FACTOR], plan[j, STOP] = 0, 0, postings.starts[term]
+            recent[slot] = j
+            n += 1
+        # The impacts were worked out for the mean length of this segment alone.
+        then, now = postings.norms[1 + int(plan[j, FIELD])], norms[1 + int(plan[j, FIELD])]
+        highest = weights[i] * then / now if then > now else weights[i]
+        plan[j, TIMES] += 1
+        plan[j, FACTOR] += highest
+        total += highest
+    scale = (np.iinfo(scratch.ceilings.dtype).max // FULL_IMPACT - n - 1) / total
+    for j in range(n):
+        plan[j, FACTOR] = math.floor(plan[j, FACTOR] * scale + 1.001)
+    return n, scale * FULL_IMPACT
 
 
 @kernel
-def _make_plan(
-    postings: Postings, terms: Array, weights: Array, norms: Array, rounder: float, plan: Array
-) -> int:
-    """List the distinct terms, from the highest bound on their share down, and give their number."""
+def _add_ceilings(postings: Postings, plan: Array, first: int, ceilings: Array) -> None:
+    """Write the ceilings of the rows from `first` on, and move the plan's spans on to them."""
+    starts, rows, impacts = postings.starts, postings.rows, postings.impacts
+    last, number = first + len(ceilings) - 1, ceilings.dtype.type
+    for i in range(len(ceilings)):
+        ceilings[i] = 0
+    for j in range(len(plan)):
+        term, factor = int(plan[j, TERM]), number(plan[j, FACTOR])
+        start, stop = int(plan[j, STOP]), starts[term + 1]
+        if start < stop and last < postings.lengths.shape[1] - 1:
+            stop = _bisect(rows, start, min(stop - start, len(ceilings)), last)
+            stop += rows[stop] <= last
+        plan[j, START], plan[j, STOP] = start, stop
+        if postings.strip_of[term] >= 0:
+            strip = postings.strips[postings.strip_of[term], first:]
+            for i in range(len(ceilings)):
+                ceilings[i] += strip[u(i)] * factor
+        else:
+            for at in range(start, stop):
+                ceilings[u(rows[u(at)] - first)] += impacts[u(at)] * factor
+
+
+@kernel
+def _find_rows(
+    ceilings: Array, low: int, k: int, tops: Array, values: Array, found: Array
+) -> tuple[int, int]:
+    """List the rows whose ceilings reach a cut that about `k` do, or `low` if that is higher.
+
+    Gives their number and the cut. `tops[i]` gets the highest of `ceilings[i::len(tops)]`.
+    """
+    high = ceilings.dtype.type(0)
+    for i in range(len(tops)):
+        tops[i] = 0
+    for start in range(0, len(ceilings), len(tops)):
+        for i in range(min(len(tops), len(ceilings) - start)):
+            tops[u(i)] = max(tops[u(i)], ceilings[u(start + i)])
+    for i in range(len(tops)):
+        high = max(high, tops[i])
+    cut = _kth_highest(tops, len(tops), k, low, np.int64(high)) if len(tops) >= k else low
+    n = _list_between(ceilings, tops, cut, np.int64(high), found)
+    if n > 2 * k:
+        for i in range(n):
+            values[u(i)] = ceilings[u(found[u(i)])]
+        listed, n, cut = n, 0, _kth_highest(values, n, k, cut, np.int64(high))
+        for i in range(listed):
+            found[u(n)] = found[u(i)]
+            n += values[u(i)] >= cut
+    return n, cut
+
+
+@kernel
+def _list_between(ceilings: Array, tops: Array, low: int, high: int, found: Array) -> int:
+    """List the rows whose ceilings are from `low` to `high`, and give their number."""
     n = 0
-    for i in range(len(terms)):
-        term = terms[i]
-        if term >= 0:
-            slope, peak = norms[1 + _field_of(postings.firsts, term)], postings.peaks[term]
-            drag = norms[0] / peak[HIGHEST_COUNT] + slope / peak[HIGHEST_SHARE]
-            plan[n, BOUND] = _on_grid(weights[i] / (1 + drag) * (1 + 1e-6), rounder)
-            plan[n, TERM], plan[n, WEIGHT], plan[n, SLOPE] = term, weights[i], slope
-            n += 1
-    gap = n
-    while gap > 1:  # Shell's sort, since a whole document can be a query
-        gap = (gap * 3 >> 3) | 1
-        for i in range(gap, n):
-            while i >= gap and _is_worse(
-                plan[i - gap, BOUND], plan[i - gap, TERM], plan[i, BOUND], plan[i, TERM]
-            ):
-                for column in range(TIMES):
-                    plan[i, column], plan[i - gap, column] = plan[i - gap, column], plan[i, column]
-                i -= gap
-    last = -1
-    for i in range(n):
-        if last < 0 or plan[i, TERM] != plan[last, TERM] or plan[i, WEIGHT] != plan[last, WEIGHT]:
-            last += 1
-            for column in range(TIMES):
-                plan[last, column] = plan[i, column]
-            plan[last, TIMES], plan[last, NEXT] = 0, postings.starts[int(plan[i, TERM])]
-        plan[last, TIMES] += 1
-    plan[last + 1, REST] = 0
-    for i in range(last, -1, -1):
-        plan[i, REST] = plan[i + 1, REST] + plan[i, BOUND] * plan[i, TIMES]
-    return last + 1
+    for lane in range(len(tops) if low <= high else 0):
+        if tops[lane] >= low:
+            slot = lane
+            while slot < len(ceilings):
+                found[u(n)] = slot
+                n += u(ceilings[u(slot)] - low) <= u(high - low)
+                slot += len(tops)
+    return n
 
 
-@inlined
-def _score_window(
+@kernel
+def _score(
     postings: Postings,
-    n_terms: int,
-    flat: float,
+    plan: Array,
+    norms: Array,
     rounder: float,
     first: int,
-    allowed: Array,
-    least: float,
-    k: int,
+    n: int,
     scratch: Scratch,
-) -> tuple[int, float]:
-    """Score the rows from `first` on that may reach `least`, and list them in `found`.
-
-    Returns their number, and a score that `k` rows are known to reach.
-    """
-    starts, rows, counts, _, firsts, all_lengths = postings
-    sums, found, places, leaders, plan = scratch
-    tops, top_rows = leaders[0], leaders[1]
-    last, n, is_open, takes_all = first + len(sums) - 1, 0, True, len(allowed) == 0
-    for i in range(n_terms):
-        if plan[i, REST] < least:
-            listed, n, is_open, needed = n, 0, False, least - plan[i, REST]
-            for j in range(listed):
-                slot = u(found[j])
-                stays = sums[slot] >= needed
-                found[u(n)] = slot
-                sums[slot] *= stays
-                n += stays
-            if n == 0:
-                break
-        term, start = int(plan[i, TERM]), int(plan[i, NEXT])
-        stop = starts[term + 1]
-        if start < stop and rows[start] < first:  # the term was skipped in an earlier window
-            start = _bisect(rows, start, stop - start, first - 1) + 1
-        if start == stop or rows[start] > last:
+) -> None:
+    """Write to `sums` the exact score of each of the `n` rows `first + found[i]`."""
+    lengths, found, places, sums = (
+        postings.lengths,
+        scratch.found[0],
+        scratch.found[1],
+        scratch.sums,
+    )
+    for i in range(n):
+        sums[i] = 0
+    for j in range(len(plan) if n else 0):
+        start, size = int(plan[j, START]), int(plan[j, STOP] - plan[j, START])
+        if size == 0:
             continue
-        if last < all_lengths.shape[1] - 1:
-            stop = _bisect(rows, start, min(stop - start, len(sums)), last) + 1
-        plan[i, NEXT] = stop
-        weight, slope, times = plan[i, WEIGHT], plan[i, SLOPE], plan[i, TIMES]
-        lengths = all_lengths[_field_of(firsts, term)]
-
-        # The k best sums so far bound the k best scores from below.
-        leads = k <= min(len(tops), stop - start if is_open else n) and i + 1 < n_terms
-        bar = least if leads else math.inf
-        for j in range(k if leads else 0):
-            tops[j] = least
-        if is_open:
-            for at in range(start, stop):
-                row, count = u(rows[u(at)]), float(counts[u(at)])
-                if takes_all or allowed[row]:
-                    share = weight * (count / (count + flat + slope * lengths[row]))
-                    slot = row - u(first)
-                    before = sums[slot]
-                    found[u(n)] = slot
-                    n += before == 0
-                    sums[slot] = score = before + times * _on_grid(share, rounder)
-                    if score > bar:
-                        _replace_worst(tops, top_rows, k, score, 0)
-                        bar = tops[0]
-        else:
-            size = stop - start
-            bisects = n * _BISECTION < size
-            for j in range(0 if bisects else size):
-                places[u(rows[u(start + j)] - first)] = j
-            for j in range(n):
-                slot = u(found[j])
-                row = slot + u(first)
-                if bisects:
-                    at = _bisect(rows, start, size, found[j] + first)
-                else:  # `places` is never cleared, so what it says is checked
-                    at = start + min(places[slot], size - 1)
-                count = float(counts[u(at)])
-                share = weight * (count / (count + flat + slope * lengths[row]))
-                holds = u(rows[u(at)]) == row
-                sums[slot] = score = sums[slot] + holds * times * _on_grid(share, rounder)
-                if score > bar:
-                    _replace_worst(tops, top_rows, k, score, 0)
-                    bar = tops[0]
-        least = bar if leads else least
-    return n, least
+        rows, counts = postings.rows[start:], postings.counts[start:]
+        # All rows are bisected in step, so that none waits for its own last read.
+        for i in range(n):
+            places[i] = 0
+        while size > 1:
+            half = size >> 1
+            for i in range(n):
+                places[i] += half * (rows[u(places[i] + half)] <= first + found[i])
+            size -= half
+        field, weight, times = u(plan[j, FIELD]), plan[j, WEIGHT], plan[j, TIMES]
+        flat, slope = norms[0], norms[field + u(1)]
+        for i in range(n):
+            row, at = first + found[i], u(places[i])
+            count = float(counts[at])
+            share = weight * (count / (count + flat + slope * lengths[field, u(row)]))
+            sums[i] += (rows[at] == row) * times * (share + rounder - rounder)
 
 
 @kernel
@@ -228,7 +252,10 @@ def rank(
     until a call that `is_last` sorts them.
     """
     all_scores, all_rows, sizes = best
-    sums, found, k = scratch.sums, scratch.found, all_scores.shape[1]
+    found, sums = scratch.found[0], scratch.sums
+    k, n_rows = all_scores.shape[1], postings.lengths.shape[1]
+    n_lanes = (int(math.sqrt(min(n_rows, len(found)))) // 32 + 1) * 128
+    tops, values = scratch.ceilings[1, :n_lanes], scratch.ceilings[2]
     for query in range(len(sizes)):
         scores, rows = all_scores[query], all_rows[query]
         size = sizes[query] if first_row else 0
@@ -236,27 +263,26 @@ def rank(
         for i in range(start, stop):
             highest += weights[i]
         rounder = math.ldexp(1.0, math.frexp(highest)[1] + _COARSER)
-        n_terms = _make_plan(
-            postings, terms[start:stop], weights[start:stop], norms, rounder, scratch.plan
+        n_terms, scale = _make_plan(
+            postings, terms[start:stop], weights[start:stop], norms, scratch
         )
-        least = scores[0] if size == k else 0.0
-        for first in range(0, postings.lengths.shape[1], len(sums)):
-            n, least = _score_window(
-                postings, n_terms, norms[0], rounder, first, allowed, least, k, scratch
-            )
-            for j in range(n):
-                slot = u(found[j])
-                score, row = sums[slot], first_row + first + found[j]
-                sums[slot] = 0
-                if score < least:
-                    continue
-                if size < k:
-                    _insert(scores, rows, size, score, row)
-                    size += 1
-                elif _is_worse(scores[0], rows[0], score, row):
-                    _replace_worst(scores, rows, k, score, row)
-                if size == k:
-                    least = max(least, scores[0])
+        plan, margin = scratch.plan[:n_terms], (stop - start) * rounder * 2.0**-52
+        for first in range(0, n_rows if n_terms else 0, len(found)):
+            ceilings = scratch.ceilings[0, : min(len(found), n_rows - first)]
+            _add_ceilings(postings, plan, first, ceilings)
+            for i in range(len(ceilings) if len(allowed) else 0):
+                ceilings[i] *= allowed[u(first + i)]
+            # The rows with the highest ceilings set a bar, which a few more may then reach.
+            cut = 0
+            for _ in range(2):
+                low = max(int((scores[0] - margin) * scale), 1) if size == k else 1
+                if cut == 0:
+                    n, cut = _find_rows(ceilings, low, k, tops, values, found)
+                else:
+                    n = _list_between(ceilings, tops, low, cut - 1, found)
+                _score(postings, plan, norms, rounder, first, n, scratch)
+                for i in range(n):
+                    size = _offer(scores, rows, size, sums[i], first_row + first + found[i])
         sizes[query] = size
         for n in range(size - 1 if is_last else 0, 0, -1):
             score, row = scores[n], rows[n]

@@ -12,7 +12,7 @@ from ..text._documents import Chunk
 from ._feedback import with_feedback
 from ._fields import GRAMS, STOPS, WORDS, Reader, cut_subwords
 from ._searcher import Queries, Searcher
-from ._segments import Segment, pile_up
+from ._segments import Formula, Segment, pile_up
 
 # So much of small batches may wait for the next search to merge them.
 _ROOM = 1 << 16
@@ -26,8 +26,8 @@ _FEEDBACK_BLOCK = 1 << 8
 class Collection:
     """The state of a TextIndex. Threads may add to it and search it at once."""
 
-    def __init__(self, reader: Reader, tokenizer: Snapshot | None, k1: float, b: float) -> None:
-        self.reader, self.tokenizer, self._k1, self._b = reader, tokenizer, k1, b
+    def __init__(self, reader: Reader, tokenizer: Snapshot | None, formula: Formula) -> None:
+        self.reader, self.tokenizer, self.formula = reader, tokenizer, formula
         self._stream: Stream[tuple[Segment, ...], Segment, Searcher] = Stream(
             (), self._fold, lambda _: _ROOM
         )
@@ -55,12 +55,12 @@ class Collection:
         segments, current = self._stream.total(), self._current
         if current is None or current[0] is not segments:
             budget = [sum([segment.size for segment in segments]) // _SEGMENT_COST + 16]
-            current = self._current = segments, Searcher(segments, self._k1, self._b), budget
+            current = self._current = segments, Searcher(segments), budget
         _, searcher, budget = current
         if len(searcher.segments) > 1:
             budget[0] -= (len(segments) - 1) * (1 + n_queries // 16)
             if budget[0] < 0:
-                searcher = Searcher([Segment.merge(segments)], self._k1, self._b)
+                searcher = Searcher([Segment.merge(segments)])
                 self._current = segments, searcher, budget
         return searcher
 

@@ -18,12 +18,11 @@ from ._segments import Segment
 Among: TypeAlias = Iterable[int] | Iterable[bool] | None
 ALL_ROWS = np.empty(0, bool)
 
-_WINDOW = 1 << 16
-_LEADERS = 1 << 10
-_PLAN = 1 << 10
+_WINDOW = 1 << 17  # the ceilings of so many rows stay in the processor's cache
+_SHORT = 1 << 8  # a query of more terms needs wider ceilings
 _TABLES = 32  # the analyzers have a table for each thread that has used them at once
 _WORK = 1 << 21  # about so many postings in one call of the kernel, so that Ctrl-C gets through
-_idle: list[Scratch] = []
+_idle: dict[bool, list[Scratch]] = {True: [], False: []}  # for short queries, and for others
 
 
 class Queries(NamedTuple):
@@ -77,25 +76,24 @@ def as_mask(among: Among, n: int) -> Array:
     return mask
 
 
-def _new_scratch(n_terms: int) -> Scratch:
+def _new_scratch(kind: type[np.unsignedinteger]) -> Scratch:
     return Scratch(
-        sums=np.zeros(_WINDOW),
-        found=np.empty(_WINDOW + 1, np.int32),
-        places=np.zeros(_WINDOW, np.uint16),
-        leaders=np.zeros((2, _LEADERS)),
-        plan=np.empty((n_terms + 1, PLAN_WIDTH)),
+        ceilings=np.empty((3, _WINDOW), kind),
+        found=np.zeros((2, _WINDOW), np.int32),
+        sums=np.empty(_WINDOW),
+        plan=np.empty((_SHORT, PLAN_WIDTH)),
     )
 
 
 class Searcher:
     """Ranks the `n` documents of at least one segment. Any number of threads may use it."""
 
-    def __init__(self, segments: Sequence[Segment], k1: float, b: float) -> None:
-        self.segments, self.k1 = segments, k1
+    def __init__(self, segments: Sequence[Segment]) -> None:
+        self.segments, self.k1 = segments, segments[0].formula.k1
         self.first_rows = offsets_of([segment.n for segment in segments]).tolist()
         self.n: int = self.first_rows[-1]
         totals = np.sum([segment.total_lengths for segment in segments], axis=0)
-        self.norms = np.array([k1 * (1 - b), *(k1 * b * self.n / totals.clip(1))])
+        self.norms = segments[0].formula.norms(totals, self.n)
         self._known: dict[object, tuple[Growing, Growing]] = {}
 
     def look_up(self, field: int, terms: StringTable) -> tuple[Array, Array]:
@@ -127,20 +125,21 @@ class Searcher:
         terms, weights, offsets = queries
         n, longest = len(offsets) - 1, len(weights)
         best = np.empty((n, k)), np.empty((n, k), np.int64), np.empty(n, np.int64)
-        if longest > _PLAN:
+        if longest > _SHORT:
             longest = np.diff(offsets).max()
+        idle = _idle[is_short := bool(longest <= _SHORT)]
         try:
-            scratch = _idle.pop() if longest <= _PLAN else _new_scratch(longest)
+            scratch = idle.pop()
         except IndexError:
-            scratch = _new_scratch(_PLAN)
+            scratch = _new_scratch(np.uint16 if is_short else np.uint32)
+        used = scratch if is_short else scratch._replace(plan=np.empty((longest, PLAN_WIDTH)))
         for i, segment in enumerate(self.segments):
             first, is_last = self.first_rows[i], i + 1 == len(self.segments)
             rank(
                 segment.postings, first, terms[i], weights, offsets, self.norms,
-                allowed[first:] if first else allowed, scratch, best, is_last,
+                allowed[first:] if first else allowed, used, best, is_last,
             )  # fmt: skip
-        if longest <= _PLAN:
-            _idle.append(scratch)
+        idle.append(scratch)
         return best
 
     def rank_one(self, query: Queries, k: int, allowed: Array) -> tuple[Array, Array]:

@@ -2,24 +2,40 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import numpy.typing as npt
 from scipy import sparse
 
-from .._kernels.inverting import Postings, count_postings, fill_postings, find_peaks
+from .._kernels.inverting import Postings, count_postings, fill_impacts, fill_postings
 from .._kernels.strings import copy_spans
 from .._utils.spans import offsets_of
 from .._utils.threads import map_rows, map_threads, row_blocks
 from .._utils.types import Array, State
+from ..data.corpus import positions
 from ..data.strings import StringIndex, StringTable
 from ._fields import STOPS, WORDS, Field
 
 _SAVED = "starts", "rows", "counts", "lengths"
 _BLOCK = 1 << 25
+_COMMON = 8  # a term in one of so many documents gets a strip
+_SHORTEST_STRIP = 1 << 9
 _SMALL = 1 << 12  # a segment below this size merges about as fast as an empty one
+
+
+class Formula(NamedTuple):
+    """The parameters of BM25."""
+
+    k1: float
+    b: float
+
+    def norms(self, total_lengths: Array, n_documents: int) -> Array:
+        """Give what is added to a count to saturate it: a constant, and a slope for each field."""
+        slopes = [
+            self.k1 * self.b * n_documents / max(total, 1) for total in total_lengths.tolist()
+        ]
+        return np.array([self.k1 * (1 - self.b), *slopes])
 
 
 def _count_type(highest: int) -> npt.DTypeLike:
@@ -72,6 +88,7 @@ class Segment:
 
     def __init__(
         self,
+        formula: Formula,
         terms: list[StringTable],
         starts: Array,
         rows: Array,
@@ -81,24 +98,34 @@ class Segment:
     ) -> None:
         if counts.dtype != np.uint16:
             counts = counts.astype(_count_type(counts.max(initial=0)), copy=False)
-        firsts, peaks = offsets_of(list(map(len, terms))), np.empty((len(starts) - 1, 2), "f4")
-        self.postings = Postings(*map(_frozen, (starts, rows, counts, peaks, firsts, lengths)))
-        self.terms, self.n = terms, lengths.shape[1]
+        self.formula, self.terms, self.n = formula, terms, lengths.shape[1]
         self.size = len(rows) + self.n
         self.total_lengths = lengths.sum(axis=1, dtype=np.int64)
-        for field, (first, last) in enumerate(pairwise(firsts.tolist())):
-            self._find_peaks(field, self.postings.starts[first : last + 1], peaks[first:], n_jobs)
+        firsts = offsets_of(list(map(len, terms)))
+        common = ((starts[1:] - starts[:-1]) * _COMMON >= max(self.n, _SHORTEST_STRIP)).nonzero()[0]
+        self.postings = Postings(
+            *map(_frozen, (starts, rows, counts, firsts, lengths)),
+            norms=formula.norms(self.total_lengths, self.n),
+            impacts=np.empty(len(rows), np.uint8),
+            strips=np.zeros((len(common), self.n), np.uint8),
+            strip_of=positions(common, len(starts) - 1),
+        )
+        for field in range(len(terms)):
+            self._fill_impacts(field, n_jobs)
 
-    def _find_peaks(self, field: int, starts: Array, peaks: Array, n_jobs: int | None) -> None:
-        _, rows, counts, _, _, lengths = self.postings
+    def _fill_impacts(self, field: int, n_jobs: int | None) -> None:
+        starts, rows, counts, firsts, lengths, norms, impacts, strips, strip_of = self.postings
+        starts, strip_of = starts[firsts[field] : firsts[field + 1] + 1], strip_of[firsts[field] :]
+        drags = norms[0] + norms[1 + field] * lengths[field]
 
         def work(start: int, stop: int) -> None:
-            find_peaks(starts[start : stop + 1], rows, counts, lengths[field], peaks[start:])
+            spans = starts[start : stop + 1]
+            fill_impacts(spans, rows, counts, drags, strip_of[start:], impacts, strips)
 
         map_rows(work, starts - starts[0], n_jobs)
 
     @classmethod
-    def of(cls, fields: list[Field], n_jobs: int | None) -> Self:
+    def of(cls, formula: Formula, fields: list[Field], n_jobs: int | None) -> Self:
         """Index documents."""
         parts = [_Inversion(field, n_jobs) for field in fields]
         lengths = np.array([part.lengths for part in parts])
@@ -110,7 +137,7 @@ class Segment:
         for part in parts:
             part.fill(rows[at:], counts[at:])
             at += part.df.sum()
-        return cls([part.terms for part in parts], starts, rows, counts, lengths, n_jobs)
+        return cls(formula, [part.terms for part in parts], starts, rows, counts, lengths, n_jobs)
 
     @classmethod
     def merge(cls, segments: Sequence["Segment"]) -> "Segment":
@@ -138,7 +165,7 @@ class Segment:
             places[mapping] += size
             first_row += segment.n
         lengths = np.concatenate([segment.postings.lengths for segment in segments], axis=1)
-        return cls(tables, starts, rows, counts, lengths)
+        return cls(segments[0].formula, tables, starts, rows, counts, lengths)
 
     def find(self, field: int, terms: StringTable) -> tuple[Array, Array]:
         """Give the number of each term among the postings, or -1, and its document frequency."""
@@ -161,7 +188,7 @@ class Segment:
         return {"terms": [table.save() for table in self.terms], **arrays}
 
     @classmethod
-    def load(cls, fields: State) -> Self:
+    def load(cls, formula: Formula, fields: State) -> Self:
         """Undo `save`."""
         terms = list(map(StringTable.load, fields["terms"]))
         starts, rows, counts, lengths = (fields[name] for name in _SAVED)
@@ -174,7 +201,7 @@ class Segment:
             or not _ascend(rows, starts)
         ):
             raise ValueError("The saved index is damaged. Restore the file, or fit again.")
-        return cls(terms, starts, rows, counts, lengths)
+        return cls(formula, terms, starts, rows, counts, lengths)
 
 
 def _ascend(rows: Array, starts: Array) -> bool:

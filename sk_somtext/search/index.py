@@ -28,7 +28,7 @@ from ..text._settings import check_settings
 from ._collection import Collection
 from ._fields import Reader
 from ._searcher import ALL_ROWS, Among, as_mask
-from ._segments import Segment
+from ._segments import Formula, Segment
 from .snippet import Snippet, cut_snippet
 
 
@@ -283,7 +283,7 @@ class TextIndex(Estimator):
     def _segment(self, collection: Collection, documents: Documents) -> Segment:
         n_jobs, verbose = self._n_jobs(), bool(self.tokenizer and self.tokenizer.verbose)
         chunks = warning_of_file_names(self._read(collection, documents, verbose=verbose))
-        return Segment.of(collection.reader.fields(chunks, n_jobs), n_jobs)
+        return Segment.of(collection.formula, collection.reader.fields(chunks, n_jobs), n_jobs)
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._state is not None
@@ -305,7 +305,7 @@ class TextIndex(Estimator):
         then = Snapshot(tokenizer, fields["tokenizer_was"]) if tokenizer else None
         analyzer = restore_analyzer(self, then.values if then else _settings_of(parameters), fields)
         collection = _collection_of(analyzer, parameters, then)
-        collection.add(Segment.load(fields["postings"]))
+        collection.add(Segment.load(collection.formula, fields["postings"]))
         return collection
 
     def __sklearn_tags__(self) -> Tags:
@@ -324,4 +324,4 @@ def _collection_of(
 ) -> Collection:
     own_stop_words = tokenizer is not None and tokenizer.values["stop_words"] is not None
     reader = Reader(analyzer, own_stop_words=own_stop_words, subwords=bool(parameters["subwords"]))
-    return Collection(reader, tokenizer, float(parameters["k1"]), float(parameters["b"]))
+    return Collection(reader, tokenizer, Formula(float(parameters["k1"]), float(parameters["b"])))
