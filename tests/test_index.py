@@ -20,7 +20,7 @@ from sk_somtext.search import _searcher
 from sk_somtext.search._segments import Segment
 from sk_somtext.text import strip_html
 
-WORDS = ["owl", "owls", "fox", "bee", "beehive", "the", "can", "cans", "mine", "mining", "a", "ox"]
+WORDS = ["owl", "owls", "fox", "bee", "beehive", "the", "can", "cans", "will", "willing", "a", "ox"]
 phrases = st.lists(st.sampled_from(WORDS), max_size=7).map(" ".join)
 collections = st.lists(phrases, min_size=1, max_size=40)
 ANIMALS = ["Owls hunt at night", "The fox hunted an owl", "Bees dance", "", "To be or not to be"]
@@ -212,9 +212,11 @@ def test_languages(language, document, query, subwords):
 
 
 def test_stop_words():
-    index = TextIndex().fit(["mining coal", "it is mine", "tin cans", "we can", "the coal"])
-    rows = index.search(["mining", "cans", "the tin", "mine", "the", "the zebra"])[1]
+    index = TextIndex().fit(["willing coal", "it will", "tin cans", "we can", "the coal"])
+    rows = index.search(["willing", "cans", "the tin", "will", "the", "the zebra"])[1]
     assert [found.tolist() for found in rows] == [[0], [2], [2], [0, 1], [4], []]
+    index = TextIndex(tokenizer=StemmingTokenizer(stop_words=["mine"])).fit(["mine", "the mining"])
+    assert listed(index.search(["mining", "the"]))[1] == [[1], [1]]
 
 
 def test_subwords_find_compounds_and_misspellings():

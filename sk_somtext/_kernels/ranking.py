@@ -19,6 +19,8 @@ from .jit import Array, inlined, kernel, u
 # The grid is this many bits coarser than the precision of the highest possible score, so that it
 # absorbs the rounding of shares that are equal on paper.
 _COARSER = 8
+# To find one row by bisection costs as much as to pass so many postings.
+_BISECTION = 8
 
 # The columns of a plan, which has a row for each term of a query.
 TERM, FIELD, WEIGHT, TIMES, FACTOR, START, STOP = range(7)
@@ -29,7 +31,7 @@ class Scratch(NamedTuple):
     """One thread's working memory, for a window of `len(sums)` rows, which is a power of two."""
 
     ceilings: Array  # three rows: the window's ceilings, and two for some of them
-    found: Array  # two rows: some of the window's rows, and a place for each
+    found: Array  # three rows: some of the window's rows, and two for their places in postings
     sums: Array
     plan: Array
 
@@ -201,12 +203,8 @@ def _score(
     scratch: Scratch,
 ) -> None:
     """Write to `sums` the exact score of each of the `n` rows `first + found[i]`."""
-    lengths, found, places, sums = (
-        postings.lengths,
-        scratch.found[0],
-        scratch.found[1],
-        scratch.sums,
-    )
+    found, places, place_of = scratch.found[0], scratch.found[1], scratch.found[2]
+    lengths, sums = postings.lengths, scratch.sums
     for i in range(n):
         sums[i] = 0
     for j in range(len(plan) if n else 0):
@@ -214,14 +212,20 @@ def _score(
         if size == 0:
             continue
         rows, counts = postings.rows[start:], postings.counts[start:]
-        # All rows are bisected in step, so that none waits for its own last read.
-        for i in range(n):
-            places[i] = 0
-        while size > 1:
-            half = size >> 1
+        if n * _BISECTION > size:
+            for at in range(size):
+                place_of[u(rows[at] - first)] = at
+            for i in range(n):  # `place_of` is never cleared, so it can be wrong
+                places[i] = min(place_of[u(found[i])], size - 1)
+        else:
+            # All rows are bisected in step, so that none waits for its own last read.
             for i in range(n):
-                places[i] += half * (rows[u(places[i] + half)] <= first + found[i])
-            size -= half
+                places[i] = 0
+            while size > 1:
+                half = size >> 1
+                for i in range(n):
+                    places[i] += half * (rows[u(places[i] + half)] <= first + found[i])
+                size -= half
         field, weight, times = u(plan[j, FIELD]), plan[j, WEIGHT], plan[j, TIMES]
         flat, slope = norms[0], norms[field + u(1)]
         for i in range(n):

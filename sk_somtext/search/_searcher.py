@@ -79,7 +79,7 @@ def as_mask(among: Among, n: int) -> Array:
 def _new_scratch(kind: type[np.unsignedinteger]) -> Scratch:
     return Scratch(
         ceilings=np.empty((3, _WINDOW), kind),
-        found=np.zeros((2, _WINDOW), np.int32),
+        found=np.zeros((3, _WINDOW), np.int32),
         sums=np.empty(_WINDOW),
         plan=np.empty((_SHORT, PLAN_WIDTH)),
     )
@@ -172,5 +172,5 @@ class Searcher:
 
     def _blocks(self, offsets: Array, k: int, n_jobs: int | None) -> list[tuple[int, int]]:
         # A term is in few of the rows, and a place among the best costs far more than a row.
-        costs = offsets * (self.n // 64 + 16) + np.arange(len(offsets)) * 2 * k
+        costs = offsets * (self.n // 32 + 16) + np.arange(len(offsets)) * 2 * k
         return row_blocks(costs, n_jobs, _WORK)
