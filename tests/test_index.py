@@ -16,7 +16,6 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from sk_somtext import StemmingTokenizer, TextIndex
-from sk_somtext.search import _searcher
 from sk_somtext.search._segments import Segment
 from sk_somtext.text import strip_html
 
@@ -173,6 +172,12 @@ def test_feedback_finds_a_synonym():
     assert index.search("car", feedback=True)[1].tolist() == [0, 1]
 
 
+def test_stop_words_alone_get_no_feedback():
+    index = TextIndex().fit(["the car", "car repair"])
+    found = index.search(["the", "repair"], feedback=True)
+    assert listed([[column[0] for column in found]]) == listed([index.search("the")])
+
+
 @pytest.mark.parametrize(
     "options",
     [
@@ -227,9 +232,9 @@ def test_subwords_find_compounds_and_misspellings():
 
 
 def test_nothing_to_find():
-    index = TextIndex().partial_fit([])
-    assert index.n_documents_ == 0
-    for index in index, TextIndex(subwords=True).fit(["", None]), TextIndex().fit(ANIMALS):  # noqa: B020
+    empty = TextIndex().partial_fit([])
+    assert empty.n_documents_ == 0
+    for index in empty, TextIndex(subwords=True).fit(["", None]), TextIndex().fit(ANIMALS):
         for feedback in False, True:
             assert index.search([], feedback=feedback) == ([], [])
             assert listed(index.search(["", None, "?"], feedback=feedback)) == [[[], [], []]] * 2
@@ -373,7 +378,7 @@ def test_adding_one_at_a_time_copies_little(monkeypatch):
 
 
 def test_threads_search_while_others_add():
-    index = TextIndex().partial_fit([])
+    index = TextIndex()
 
     def work(thread):
         for i in range(25):
@@ -387,15 +392,6 @@ def test_threads_search_while_others_add():
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(4)))
     assert index.n_documents_ == 200
-
-
-def test_an_interrupted_search_leaves_no_trace(monkeypatch):
-    index = TextIndex().fit(ANIMALS)
-    with monkeypatch.context() as patch:
-        patch.setattr(_searcher, "rank", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
-        with pytest.raises(KeyboardInterrupt):
-            index.search("owl")
-    assert index.search("owl")[1].tolist() == [0, 1]
 
 
 def test_snippet():

@@ -92,7 +92,7 @@ def fill_impacts(
     """Write the impacts of some terms of one field, as count / (count + drags[row])."""
     for at in range(starts[0], starts[-1]):
         count = float(counts[u(at)])
-        impacts[u(at)] = int(count / (count + drags[u(rows[u(at)])]) * (FULL_IMPACT - 1e-6)) + 1
+        impacts[u(at)] = int(count / (count + drags[u(rows[u(at)])]) * (FULL_IMPACT - 1e-12)) + 1
     for term in range(len(starts) - 1):
         if strip_of[term] >= 0:
             strip = strips[strip_of[term]]

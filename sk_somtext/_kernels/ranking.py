@@ -9,10 +9,12 @@ depend on the order of the terms, and rounding does not break a tie.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, SupportsInt, cast
 
 import numpy as np
 
+from .heaps import offer, sort_heap
 from .inverting import FULL_IMPACT, Postings
 from .jit import Array, inlined, kernel, u
 
@@ -21,8 +23,12 @@ from .jit import Array, inlined, kernel, u
 _COARSER = 8
 # To find one row by bisection costs as much as to pass so many postings.
 _BISECTION = 8
+_UP = 1.001
+_EPSILON = 2.0**-52
+_signed = cast(Callable[[SupportsInt], int], np.int64)
 
-# The columns of a plan, which has a row for each term of a query.
+# The columns of a plan, which has a row for each term of a query. An impact times FACTOR is the
+# term's part of a ceiling, and its postings in the present window are from START to STOP.
 TERM, FIELD, WEIGHT, TIMES, FACTOR, START, STOP = range(7)
 PLAN_WIDTH = 7
 
@@ -37,45 +43,11 @@ class Scratch(NamedTuple):
 
 
 @inlined
-def _is_worse(score: float, row: int, other_score: float, other_row: int) -> bool:
-    return (score < other_score) | ((score == other_score) & (row > other_row))
-
-
-@inlined
-def _replace_worst(scores: Array, rows: Array, n: int, score: float, row: int) -> None:
-    """Put a row in place of the root of a heap of `n`."""
-    at, child = u(0), u(1)
-    while child < u(n):
-        other = child + u(child + u(1) < u(n))
-        child += u(_is_worse(scores[other], rows[other], scores[child], rows[child]))
-        if not _is_worse(scores[child], rows[child], score, row):
-            break
-        scores[at], rows[at] = scores[child], rows[child]
-        at, child = child, u(2) * child + u(1)
-    scores[at], rows[at] = score, row
-
-
-@inlined
-def _offer(scores: Array, rows: Array, n: int, score: float, row: int) -> int:
-    """Add a row to a heap of `n`, or let it oust the worst of a full one. Gives the new size."""
-    if n == len(scores):
-        if _is_worse(scores[0], rows[0], score, row):
-            _replace_worst(scores, rows, n, score, row)
-        return n
-    at = n
-    while at and _is_worse(score, row, scores[u(at - 1 >> 1)], rows[u(at - 1 >> 1)]):
-        scores[u(at)], rows[u(at)] = scores[u(at - 1 >> 1)], rows[u(at - 1 >> 1)]
-        at = at - 1 >> 1
-    scores[u(at)], rows[u(at)] = score, row
-    return n + 1
-
-
-@inlined
 def _bisect(rows: Array, at: int, n: int, row: int) -> int:
     """Give the last of `n` places from `at` on that holds at most `row`, or else the first."""
     while n > 1:
         half = n >> 1
-        at += half & -np.int64(rows[u(at + half)] <= row)
+        at += half & -_signed(rows[u(at + half)] <= row)
         n -= half
     return at
 
@@ -88,8 +60,8 @@ def _kth_highest(values: Array, n: int, k: int, low: int, high: int) -> int:
         for i in range(n):
             count = np.int32(count + (values[u(i)] >= middle))
         if count == k:
-            return np.int64(middle)
-        low, high = (np.int64(middle), high) if count > k else (low, np.int64(middle))
+            return _signed(middle)
+        low, high = (_signed(middle), high) if count > k else (low, _signed(middle))
     return low
 
 
@@ -121,9 +93,10 @@ def _make_plan(
         plan[j, TIMES] += 1
         plan[j, FACTOR] += highest
         total += highest
-    scale = (np.iinfo(scratch.ceilings.dtype).max // FULL_IMPACT - n - 1) / total
+    # Factors are rounded up, and even so no ceiling may overflow.
+    scale = (np.iinfo(scratch.ceilings.dtype).max // FULL_IMPACT - n * _UP - 1) / (total + 1e-30)
     for j in range(n):
-        plan[j, FACTOR] = math.floor(plan[j, FACTOR] * scale + 1.001)
+        plan[j, FACTOR] = math.floor(plan[j, FACTOR] * scale + _UP)
     return n, scale * FULL_IMPACT
 
 
@@ -166,12 +139,12 @@ def _find_rows(
             tops[u(i)] = max(tops[u(i)], ceilings[u(start + i)])
     for i in range(len(tops)):
         high = max(high, tops[i])
-    cut = _kth_highest(tops, len(tops), k, low, np.int64(high)) if len(tops) >= k else low
-    n = _list_between(ceilings, tops, cut, np.int64(high), found)
+    cut = _kth_highest(tops, len(tops), k, low, _signed(high)) if len(tops) >= k else low
+    n = _list_between(ceilings, tops, cut, _signed(high), found)
     if n > 2 * k:
         for i in range(n):
             values[u(i)] = ceilings[u(found[u(i)])]
-        listed, n, cut = n, 0, _kth_highest(values, n, k, cut, np.int64(high))
+        listed, n, cut = n, 0, _kth_highest(values, n, k, cut, _signed(high))
         for i in range(listed):
             found[u(n)] = found[u(i)]
             n += values[u(i)] >= cut
@@ -204,7 +177,7 @@ def _score(
 ) -> None:
     """Write to `sums` the exact score of each of the `n` rows `first + found[i]`."""
     found, places, place_of = scratch.found[0], scratch.found[1], scratch.found[2]
-    lengths, sums = postings.lengths, scratch.sums
+    lengths, sums, grid = postings.lengths, scratch.sums, rounder * _EPSILON
     for i in range(n):
         sums[i] = 0
     for j in range(len(plan) if n else 0):
@@ -232,7 +205,7 @@ def _score(
             row, at = first + found[i], u(places[i])
             count = float(counts[at])
             share = weight * (count / (count + flat + slope * lengths[field, u(row)]))
-            sums[i] += (rows[at] == row) * times * (share + rounder - rounder)
+            sums[i] += (rows[at] == row) * times * max(share + rounder - rounder, grid)
 
 
 @kernel
@@ -270,7 +243,7 @@ def rank(
         n_terms, scale = _make_plan(
             postings, terms[start:stop], weights[start:stop], norms, scratch
         )
-        plan, margin = scratch.plan[:n_terms], (stop - start) * rounder * 2.0**-52
+        plan, margin = scratch.plan[:n_terms], (stop - start) * rounder * _EPSILON
         for first in range(0, n_rows if n_terms else 0, len(found)):
             ceilings = scratch.ceilings[0, : min(len(found), n_rows - first)]
             _add_ceilings(postings, plan, first, ceilings)
@@ -279,16 +252,14 @@ def rank(
             # The rows with the highest ceilings set a bar, which a few more may then reach.
             cut = 0
             for _ in range(2):
-                low = max(int((scores[0] - margin) * scale), 1) if size == k else 1
+                low = int(min(max((scores[0] - margin) * scale, 1), 2**32)) if size == k else 1
                 if cut == 0:
                     n, cut = _find_rows(ceilings, low, k, tops, values, found)
                 else:
                     n = _list_between(ceilings, tops, low, cut - 1, found)
                 _score(postings, plan, norms, rounder, first, n, scratch)
                 for i in range(n):
-                    size = _offer(scores, rows, size, sums[i], first_row + first + found[i])
+                    size = offer(scores, rows, size, sums[i], first_row + first + found[i])
         sizes[query] = size
-        for n in range(size - 1 if is_last else 0, 0, -1):
-            score, row = scores[n], rows[n]
-            scores[n], rows[n] = scores[0], rows[0]
-            _replace_worst(scores, rows, n, score, row)
+        if is_last:
+            sort_heap(scores, rows, size)

@@ -1,12 +1,13 @@
 """The documents of an index as they come in, and the way from a query's text to its weights."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
 from .._utils.parameters import Snapshot
 from .._utils.spans import slices
 from .._utils.types import Array
-from ..data.corpus import TokenizedCorpus
-from ..data.strings import StringTable
 from ..steps._stream import Stream
 from ..text._documents import Chunk
 from ._feedback import with_feedback
@@ -28,20 +29,20 @@ class Collection:
 
     def __init__(self, reader: Reader, tokenizer: Snapshot | None, formula: Formula) -> None:
         self.reader, self.tokenizer, self.formula = reader, tokenizer, formula
-        self._stream: Stream[tuple[Segment, ...], Segment, Searcher] = Stream(
+        self._stream: Stream[tuple[Segment, ...], Sequence[Segment], Searcher] = Stream(
             (), self._fold, lambda _: _ROOM
         )
         # The segments that were last searched, their searcher, and how often it may yet be used.
-        self._current: tuple[tuple[Segment, ...], Searcher, list[int]] | None = None
+        self._current: tuple[tuple[Segment, ...], Searcher, list[float]] | None = None
 
-    def _fold(self, segments: tuple[Segment, ...], new: list[Segment]) -> tuple[Segment, ...]:
-        if (current := self._current) and current[0] is segments:
-            return pile_up(current[1].segments, new)  # which may have been merged since
-        return pile_up(segments, new)
+    def _fold(self, old: tuple[Segment, ...], new: list[Sequence[Segment]]) -> tuple[Segment, ...]:
+        if (current := self._current) and current[0] is old:
+            old = current[1].segments  # which may have been merged since
+        return pile_up([*old, *[segment for batch in new for segment in batch]])
 
     def add(self, segment: Segment) -> None:
         """Take in documents."""
-        self._stream.add(segment, segment.size + _BATCH_COST)
+        self._stream.add([segment], segment.size + _BATCH_COST)
 
     def segments(self) -> tuple[Segment, ...]:
         """Give all documents so far."""
@@ -54,14 +55,16 @@ class Collection:
         """
         segments, current = self._stream.total(), self._current
         if current is None or current[0] is not segments:
-            budget = [sum([segment.size for segment in segments]) // _SEGMENT_COST + 16]
+            budget = [sum([segment.size for segment in segments]) / _SEGMENT_COST + 16]
             current = self._current = segments, Searcher(segments), budget
         _, searcher, budget = current
         if len(searcher.segments) > 1:
             budget[0] -= (len(segments) - 1) * (1 + n_queries // 16)
             if budget[0] < 0:
-                searcher = Searcher([Segment.merge(segments)])
+                budget[0] = math.inf  # other threads search on meanwhile
+                searcher = Searcher((Segment.merge(segments),))
                 self._current = segments, searcher, budget
+                self._stream.add([], 0)  # so that the next fold lets go of the old segments
         return searcher
 
     def weigh(self, searcher: Searcher, chunk: Chunk) -> tuple[Queries, Array]:
@@ -105,36 +108,9 @@ class Collection:
         for chunk in chunks:
             queries, words = self.weigh(searcher, chunk)
             if feedback:
-                queries = with_feedback(searcher, queries, np.diff(words), allowed, n_jobs)
+                masses = np.diff(words) * (1 + self.reader.subwords)  # which weigh as the words do
+                queries = with_feedback(searcher, queries, masses, allowed, n_jobs)
             found = searcher.rank_all(queries, k, allowed, n_jobs)
             scores += found[0]
             rows += found[1]
         return scores, rows
-
-    def hits(self, query: str, text: str) -> tuple[list[tuple[int, int, str]], dict[str, float]]:
-        """Give the spans of a preprocessed text that match a query, and the weight of each term."""
-        reader, searcher = self.reader, self.searcher(1)
-        analyzer, field = reader.content, WORDS
-        if not (terms := analyzer.terms(query)):
-            analyzer, field = reader.everything, STOPS
-            terms = analyzer.terms(query)
-        idf = searcher.look_up(field, StringTable.from_list(terms))[1]
-        # A term that the index lacks is as rare as can be.
-        idf[idf == 0] = idf.max(initial=1)
-        weights = dict(zip(terms, idf.tolist(), strict=True))
-        hits = [span for span in analyzer.spans(text) if span[2] in weights]
-        if reader.subwords:
-            spans, starts = reader.unstemmed.spans(text), {start for start, _, _ in hits}
-            like = _lookalikes(reader.unstemmed.terms(query), list({span[2] for span in spans}))
-            hits += [(a, b, like[word]) for a, b, word in spans if word in like and a not in starts]
-            weights = dict.fromkeys(like.values(), idf.min(initial=1) / 2) | weights
-        return hits, weights
-
-
-def _lookalikes(asked: list[str], words: list[str]) -> dict[str, str]:
-    """Map each of `words` to one of `asked`, if it has at least two fifths of its subwords."""
-    grams = cut_subwords(TokenizedCorpus([[word] for word in asked + words]))
-    counts = grams.count_matrix(grams.table).sign()
-    shared = (counts[len(asked) :] @ counts[: len(asked)].T).tocoo()
-    alike = 5 * shared.data >= 2 * np.diff(counts.indptr)[shared.col]
-    return {words[i]: asked[j] for i, j in zip(shared.row[alike], shared.col[alike], strict=True)}

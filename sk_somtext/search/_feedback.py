@@ -43,10 +43,12 @@ def _heaviest(weights: sparse.csr_array) -> tuple[Array, Array, Array]:
 
 
 def with_feedback(
-    searcher: Searcher, queries: Queries, n_words: Array, allowed: Array, n_jobs: int | None
+    searcher: Searcher, queries: Queries, masses: Array, allowed: Array, n_jobs: int | None
 ) -> Queries:
-    """Give half of each query's weight, which is `n_words`, to the terms of its best documents."""
+    """Give half of each query's mass to the terms of its best documents, if it has any mass."""
     scores, best = searcher.rank_all(queries, N_DOCUMENTS, allowed, n_jobs)
+    for i in (masses == 0).nonzero()[0]:
+        scores[i], best[i] = scores[i][:0], best[i][:0]
     n, sizes = len(best), list(map(len, best))
     if not any(sizes):
         return queries
@@ -63,5 +65,6 @@ def with_feedback(
     everyone = np.arange(n)
     totals = np.bincount(everyone.repeat(np.diff(offsets)), shares, n)
     added = Queries(terms.take(chosen, axis=1), shares * idf[chosen], offsets)
-    added = added.scaled(n_words / 2 / np.where(totals > 0, totals, 1))
-    return Queries.gather(n, (queries.scaled(np.full(n, 0.5)), everyone), (added, everyone))
+    added = added.scaled(masses / 2 / np.where(totals > 0, totals, 1))
+    kept = queries.scaled(np.where(totals > 0, 0.5, 1))
+    return Queries.gather(n, (kept, everyone), (added, everyone))

@@ -75,9 +75,10 @@ class Reader:
     @cached_property
     def _stop_terms(self) -> StringTable:
         settings = self.everything.settings._replace(preprocessor=())
-        words = self.content.settings.stop_words or ()
+        if not (words := self.content.settings.stop_words):
+            return StringTable.from_list([])
         entries = entries_of(words, settings.edition) if isinstance(words, str) else words
-        return Analyzer(settings).analyse([Chunk(["", *entries])]).tokens.compact().table
+        return Analyzer(settings).analyse([Chunk(sorted(entries))]).tokens.compact().table
 
     def fields(self, chunks: Iterable[Chunk], n_jobs: int | None) -> list[Field]:
         """Give the FIELDS of documents, less GRAMS if there are no subwords."""
@@ -94,19 +95,21 @@ class Reader:
 
     def _from_forms(self, tokens: TokenizedCorpus) -> list[Field]:
         forms, index = tokens.table, StringIndex()
-        term_of = np.empty(len(forms), np.int32)
-        form_ids = np.arange(len(forms), dtype=np.int32)
-        for block in slices(len(forms), _STEM_BLOCK):
-            term_of[block] = index.add(self._stemming.terms(forms.take(form_ids[block])))
+        term_of, ids = np.full(len(forms), -1, np.int32), forms.sizes().nonzero()[0]
+        for block in slices(len(ids), _STEM_BLOCK):
+            term_of[ids[block]] = index.add(self._stemming.terms(forms.take(ids[block])))
         everything = Field(tokens, term_of, index.table())
         is_stop = self._stop_list.holds(forms) if self._stop_list else np.zeros(len(forms), bool)
-        content = everything._replace(term_of=np.where(is_stop, np.int32(-1), term_of))
+        content = everything._replace(term_of=np.where(is_stop, -1, term_of))
         fields = [content, self._stops(everything)]
         if self.subwords:
-            words = tokens.remap(np.where(is_stop, np.int32(-1), form_ids), forms)
+            words = tokens.remap(
+                np.where(is_stop, -1, np.arange(len(forms), dtype=np.int32)), forms
+            )
             fields.append(Field.of(cut_subwords(words)))
         return fields
 
     def _stops(self, everything: Field) -> Field:
         tokens, term_of, terms = everything
-        return Field(tokens, self._stop_terms.find(terms)[term_of], self._stop_terms)
+        places = np.append(self._stop_terms.find(terms), np.int32(-1))
+        return Field(tokens, places[term_of], self._stop_terms)

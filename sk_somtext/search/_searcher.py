@@ -1,6 +1,6 @@
 """BM25 over the segments that an index had at one moment."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -88,7 +88,7 @@ def _new_scratch(kind: type[np.unsignedinteger]) -> Scratch:
 class Searcher:
     """Ranks the `n` documents of at least one segment. Any number of threads may use it."""
 
-    def __init__(self, segments: Sequence[Segment]) -> None:
+    def __init__(self, segments: tuple[Segment, ...]) -> None:
         self.segments, self.k1 = segments, segments[0].formula.k1
         self.first_rows = offsets_of([segment.n for segment in segments]).tolist()
         self.n: int = self.first_rows[-1]

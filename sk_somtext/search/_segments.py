@@ -1,4 +1,4 @@
-"""Segments: the postings of some documents in a row. They never change, and merge as they pile up."""
+"""Segments: the postings of some documents in a row. They never change, but they merge."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -104,7 +104,11 @@ class Segment:
         firsts = offsets_of(list(map(len, terms)))
         common = ((starts[1:] - starts[:-1]) * _COMMON >= max(self.n, _SHORTEST_STRIP)).nonzero()[0]
         self.postings = Postings(
-            *map(_frozen, (starts, rows, counts, firsts, lengths)),
+            starts=_frozen(starts),
+            rows=_frozen(rows),
+            counts=_frozen(counts),
+            firsts=_frozen(firsts),
+            lengths=_frozen(lengths),
             norms=formula.norms(self.total_lengths, self.n),
             impacts=np.empty(len(rows), np.uint8),
             strips=np.zeros((len(common), self.n), np.uint8),
@@ -211,12 +215,12 @@ def _ascend(rows: Array, starts: Array) -> bool:
     return bool(rises.all())
 
 
-def pile_up(segments: Sequence[Segment], new: list[Segment]) -> tuple[Segment, ...]:
-    """Add segments, and merge so that each is over twice as large as all later ones together.
+def pile_up(segments: list[Segment]) -> tuple[Segment, ...]:
+    """Merge the last segments, so that each is over twice as large as all later ones together.
 
     There are then few, and a posting is copied only a logarithmic number of times.
     """
-    every = [segment for segment in (*segments, *new) if segment.n] or new[:1]
+    every = [segment for segment in segments if segment.n] or segments[:1]
     later = 0
     cut = len(every)
     for place in reversed(range(len(every))):

@@ -12,24 +12,18 @@ from .._utils.checks import (
     check_flag,
     check_integer,
     check_n_jobs,
-    check_number,
     check_some_documents,
     is_integer,
-    make_lasting,
 )
-from .._utils.parameters import Snapshot, defaults_of
 from .._utils.types import Array, Document, Documents, State
-from ..steps.text_estimator import analyzer_of, restore_analyzer, save_analyzer
 from ..steps.tokenize import StemmingTokenizer
-from ..text._analyzer import Analyzer
 from ..text._documents import Chunk, Decoding, warning_of_file_names
-from ..text._languages import language_name
-from ..text._settings import check_settings
 from ._collection import Collection
-from ._fields import Reader
+from ._parameters import new_collection, restore_collection, save_collection
+from ._passages import cut_snippet, find_hits
 from ._searcher import ALL_ROWS, Among, as_mask
-from ._segments import Formula, Segment
-from .snippet import Snippet, cut_snippet
+from ._segments import Segment
+from .snippet import Snippet
 
 
 class TextIndex(Estimator):
@@ -113,7 +107,7 @@ class TextIndex(Estimator):
         -------
         self
         """
-        collection = self._new_collection()
+        collection = new_collection(vars(self))
         collection.add(segment := self._segment(collection, documents))
         check_some_documents(segment.n)
         return self._adopt(collection)
@@ -132,9 +126,11 @@ class TextIndex(Estimator):
         -------
         self
         """
-        collection = self._new_collection() if self._state is None else self._collection()
-        segment = self._segment(collection, documents)
-        self._adopt_first(collection).add(segment)
+        is_first = self._state is None
+        collection = new_collection(vars(self)) if is_first else self._collection()
+        collection.add(segment := self._segment(collection, documents))
+        if is_first and (adopted := self._adopt_first(collection)) is not collection:
+            adopted.add(segment)
         return self
 
     @property
@@ -225,33 +221,8 @@ class TextIndex(Estimator):
                 f"documents[{document}], and not its row."
             )
         text = collection.reader.content.text_of(document, self._decoding())
-        return cut_snippet(text, *collection.hits(query, text), int(width))
-
-    def _new_collection(self) -> Collection:
-        check_number("k1", self.k1, 0, 1e6)
-        check_number("b", self.b, 0, 1)
-        check_flag("subwords", self.subwords)
-        language, tokenizer = language_name(self.language, "language"), self.tokenizer
-        if tokenizer is None:
-            return _collection_of(Analyzer(check_settings(_settings_of(vars(self)))), vars(self))
-        if not isinstance(tokenizer, StemmingTokenizer):
-            raise WrongKindError(
-                f"tokenizer must be a StemmingTokenizer; got {tokenizer!r:.80}. Give a function "
-                "as StemmingTokenizer(tokenizer=function)."
-            )
-        make_lasting(tokenizer, "stop_words", "unstemmed")
-        analyzer = analyzer_of(type(tokenizer)(**tokenizer.get_params(deep=False)))
-        if self.language != "english" and language != analyzer.settings.language:
-            raise ValueError(
-                f"language={self.language!r} conflicts with the tokenizer's language, "
-                f"{tokenizer.language!r}. Pass StemmingTokenizer(language={self.language!r}, ...)."
-            )
-        if self.subwords and analyzer.settings.analyzer != "word":
-            raise ValueError(
-                "subwords=True needs words, so give the tokenizer analyzer='word', or leave "
-                "subwords out."
-            )
-        return _collection_of(analyzer, vars(self), Snapshot(tokenizer))
+        hits, weights = find_hits(collection.reader, collection.searcher(1), query, text)
+        return cut_snippet(text, hits, weights, int(width))
 
     def _collection(self) -> Collection:
         """Give the documents, if the parameters are still those that they were indexed with."""
@@ -291,37 +262,13 @@ class TextIndex(Estimator):
     def _save(self) -> State:
         assert self._state is not None
         assert self._fitted_with is not None
-        then, tokenizer = self._state.tokenizer, self._fitted_with.values["tokenizer"]
-        return {
-            **save_analyzer(self._state.reader.content),
-            "tokenizer_was": {n: then.values[n] for n in then.changed(tokenizer)} if then else {},
-            "postings": Segment.merge(self._state.segments()).save(),
-        }
+        return save_collection(self._state, self._fitted_with.values)
 
     def _restore(self, fields: State) -> Collection:
         assert self._fitted_with is not None
-        parameters = self._fitted_with.values
-        tokenizer = parameters["tokenizer"]
-        then = Snapshot(tokenizer, fields["tokenizer_was"]) if tokenizer else None
-        analyzer = restore_analyzer(self, then.values if then else _settings_of(parameters), fields)
-        collection = _collection_of(analyzer, parameters, then)
-        collection.add(Segment.load(collection.formula, fields["postings"]))
-        return collection
+        return restore_collection(self, self._fitted_with.values, fields)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
-
-
-def _settings_of(parameters: State) -> State:
-    """Give the tokenizer's parameters for an index that has no tokenizer."""
-    return {**defaults_of(StemmingTokenizer), "language": parameters["language"]}
-
-
-def _collection_of(
-    analyzer: Analyzer, parameters: State, tokenizer: Snapshot | None = None
-) -> Collection:
-    own_stop_words = tokenizer is not None and tokenizer.values["stop_words"] is not None
-    reader = Reader(analyzer, own_stop_words=own_stop_words, subwords=bool(parameters["subwords"]))
-    return Collection(reader, tokenizer, Formula(float(parameters["k1"]), float(parameters["b"])))

@@ -1,13 +1,7 @@
 """The passage of a document that answers a query best."""
 
 import html
-import re
-from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
-
-_SPACE = re.compile(r"\s+")
-_LAST_WORD = re.compile(r"\s+\S*\Z")
 
 
 @dataclass(frozen=True)
@@ -52,44 +46,3 @@ class Snippet:
     def _repr_html_(self) -> str:
         # The classes keep MathJax from reading the text between two dollar signs as a formula.
         return f'<div class="tex2jax_ignore mathjax_ignore">{self.html}</div>'
-
-
-def _best_span(
-    hits: list[tuple[int, int, str]], weights: Mapping[str, float], width: int
-) -> tuple[int, int]:
-    """Find the first run of hits whose distinct terms weigh most, and of those the longest."""
-    points = {term: round(weight * 2**20) for term, weight in weights.items()}  # add up exactly
-    inside: Counter[str] = Counter()
-    best, span, first, total = (-1, 0), (0, 0), 0, 0
-    for last, (_, stop, term) in enumerate(hits):
-        inside[term] += 1
-        total += points[term] * (inside[term] == 1)
-        while first < last and stop - hits[first][0] > width:
-            inside[gone := hits[first][2]] -= 1
-            total -= points[gone] * (inside[gone] == 0)
-            first += 1
-        if (total, last - first) > best:
-            best, span = (total, last - first), (hits[first][0], stop)
-    return span[0], min(span[1], span[0] + width)
-
-
-def cut_snippet(
-    text: str, hits: list[tuple[int, int, str]], weights: Mapping[str, float], width: int
-) -> Snippet:
-    """Cut at most `width` characters around the best `hits`, between words where it can."""
-    hits = sorted(hit for hit in hits if hit[0] < hit[1])
-    first, last = _best_span(hits, weights, width)
-    start = max(0, min(first - (width - (last - first)) // 2, len(text) - width))
-    stop = min(start + width, len(text))
-    if start and (space := _SPACE.search(text, start - 1, first)):
-        start = space.end()
-    if stop < len(text) and (rest := _LAST_WORD.search(text, max(last, start + 1), stop + 1)):
-        stop = rest.start()
-    marks: list[tuple[int, int]] = []
-    for left, right, _ in hits:
-        if start <= left < stop:
-            left, right = left - start, min(right, stop) - start
-            if marks and left <= marks[-1][1]:  # n-grams overlap, and so do pairs of letters
-                left, right = marks[-1][0], max(right, marks.pop()[1])
-            marks.append((left, right))
-    return Snippet(text[start:stop], start, tuple(marks))
