@@ -118,6 +118,8 @@ def race_indexes(name, documents, queries):
     *theirs, ours = race(*(partial(build, key) for key in makers))
     for peer, time in zip(makers, theirs, strict=False):
         speed_row(f"{name}: indexing", peer, time, ours)
+    for index in built.values():  # bm25s compiles on its first search, for seconds
+        index.search(queries[:100])
     *theirs, ours = race(*(partial(built[key].search, queries) for key in makers))
     for peer, time in zip(makers, theirs, strict=False):
         speed_row(f"{name}: {len(queries):,} queries", peer, time, ours)
@@ -134,7 +136,8 @@ def speed(folder):
     reviews = texts(folder, "imdb100k")
     speed_heading("Search, top 10")
     race_indexes("imdb100k", reviews, passages(reviews))
-    race_indexes("scifact", texts(folder, "scifact"), (texts(folder, "scifact.queries") * 7)[:2000])
+    claims = (texts(folder, "scifact.queries") * 7)[:2000]  # its 300, over and over
+    race_indexes("scifact", texts(folder, "scifact"), claims)
 
     speed_heading("Near duplicates at 0.8")
     exact = partial(near_duplicates, reviews, n_jobs=THREADS)

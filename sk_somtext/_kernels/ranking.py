@@ -210,24 +210,26 @@ def _score(
 
 @kernel
 def rank(
-    postings: Postings,
+    segment: tuple[Array, ...],
     first_row: int,
     terms: Array,
     weights: Array,
     offsets: Array,
     norms: Array,
     allowed: Array,
-    scratch: Scratch,
+    memory: tuple[Array, ...],
     best: tuple[Array, Array, Array],
     is_last: bool,
 ) -> None:
-    """Add the rows of `postings`, numbered from `first_row` on, to each query's best.
+    """Add the rows of a segment, numbered from `first_row` on, to each query's best.
 
     Query q has `terms[offsets[q]:offsets[q + 1]]`, of which -1 is absent. A term's share is
     weight * count / (count + norms[0] + norms[1 + field] * length). `allowed` masks the rows,
     unless it is empty. `best` has each query's scores, rows and their number. They are heaps,
-    until a call that `is_last` sorts them.
+    until a call that `is_last` sorts them. The Postings and the Scratch come as plain tuples,
+    whose types numba checks in half the time.
     """
+    postings, scratch = Postings(*segment), Scratch(*memory)
     all_scores, all_rows, sizes = best
     found, sums = scratch.found[0], scratch.sums
     k, n_rows = all_scores.shape[1], postings.lengths.shape[1]

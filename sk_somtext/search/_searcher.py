@@ -136,8 +136,8 @@ class Searcher:
         for i, segment in enumerate(self.segments):
             first, is_last = self.first_rows[i], i + 1 == len(self.segments)
             rank(
-                segment.postings, first, terms[i], weights, offsets, self.norms,
-                allowed[first:] if first else allowed, used, best, is_last,
+                tuple(segment.postings), first, terms[i], weights, offsets, self.norms,
+                allowed[first:] if first else allowed, tuple(used), best, is_last,
             )  # fmt: skip
         idle.append(scratch)
         return best
