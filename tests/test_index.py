@@ -20,6 +20,7 @@ from sk_somtext.search._segments import Segment
 from sk_somtext.text import strip_html
 
 WORDS = ["owl", "owls", "fox", "bee", "beehive", "the", "can", "cans", "will", "willing", "a", "ox"]
+WORDS += ["us", "U.S."]  # only one of them is a stop word
 phrases = st.lists(st.sampled_from(WORDS), max_size=7).map(" ".join)
 collections = st.lists(phrases, min_size=1, max_size=40)
 ANIMALS = ["Owls hunt at night", "The fox hunted an owl", "Bees dance", "", "To be or not to be"]
@@ -36,7 +37,6 @@ def small_index(monkeypatch, small_blocks):
         "_segments._SMALL": 0,
         "_segments._COMMON": 3,
         "_segments._SHORTEST_STRIP": 0,
-        "_fields._STEM_BLOCK": 3,
         "_collection._FEEDBACK_BLOCK": 2,
     }.items():
         monkeypatch.setattr(f"sk_somtext.search.{name}", size)
@@ -183,7 +183,8 @@ def test_stop_words_alone_get_no_feedback():
     [
         {"ngram_range": (1, 2)},
         {"stop_words": ["of the", "array"]},
-        {"stop_words": [], "stemmer": "porter", "min_length": 3, "numbers": False},
+        {"stop_words": [], "stemmer": "porter"},
+        {"min_length": 3, "numbers": False, "stemmer": None},
         {"synonyms": {"matrix": "array"}, "unstemmed": ["values"], "lowercase": False},
         {"token_pattern": r"\w+", "preprocessor": strip_html},
         {"analyzer": "char_wb", "ngram_range": (3, 3), "stop_words": None},
@@ -197,6 +198,9 @@ def test_tokenizer_settings(texts, options):
     plain = Plain(documents, analyser(**{"stop_words": "en", **options}))
     assert len(best(plain.scores(query), 10)) == 10
     assert_best(index.search(query), plain.scores(query), 10)
+    if "stop_words" not in options and "ngram_range" not in options:
+        plain = Plain(documents, analyser(**options))
+        assert_best(index.search("with"), plain.scores("with"), 10)
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,22 @@
 """Text to the three kinds of term that an index holds."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from .._utils.spans import slices, take_spans
+from .._utils.spans import Growing, take_spans
 from .._utils.types import Array
 from ..data.corpus import TokenizedCorpus
 from ..data.strings import StringIndex, StringTable
 from ..text._analyzer import Analyzer
 from ..text._documents import Chunk
 from ..text._grams import Cutter, pad
+from ..text._lanes import Lane, Lanes, join
 from ..text._languages import CODES
-from ..text._lexicon import Stemming
+from ..text._lexicon import Lexicon
+from ..text._splitting import splitter_of
 from ..text._stop_words import prepare_stop_list
 from ..text.stop_lists import entries_of, has_list
 
@@ -23,7 +25,6 @@ from ..text.stop_lists import entries_of, has_list
 FIELDS = WORDS, STOPS, GRAMS = range(3)
 
 _CUTTER = Cutter((4, 4), whole=True)
-_STEM_BLOCK = 1 << 16  # between two of these, Ctrl-C gets through
 
 
 class Field(NamedTuple):
@@ -62,13 +63,11 @@ class Reader:
         self.content = Analyzer(settings, given.stemmed_with)
         self.everything = Analyzer(settings._replace(stop_words=None))
         self.unstemmed = Analyzer(unstemmed)
-        self._forms = Analyzer(unstemmed._replace(stop_words=None))
-        self._stemming, self._stop_list = Stemming(settings), prepare_stop_list(settings)
-        # Where a term depends on its word's normal form alone, one pass over the text is enough.
-        self._goes_by_form = (
+        self._stop_list = prepare_stop_list(settings)
+        # Where a word's neighbours have no say in its term, one pass over the text is enough.
+        self._goes_by_word = (
             settings.analyzer == "word"
             and settings.ngram_range == (1, 1)
-            and settings.rules.kept == unstemmed.rules.kept
             and not (self._stop_list and self._stop_list.phrases)
         )
 
@@ -82,8 +81,8 @@ class Reader:
 
     def fields(self, chunks: Iterable[Chunk], n_jobs: int | None) -> list[Field]:
         """Give the FIELDS of documents, less GRAMS if there are no subwords."""
-        if self._goes_by_form:
-            return self._from_forms(self._forms.analyse(chunks, n_jobs).tokens.lean())
+        if self._goes_by_word:
+            return self._in_one_pass(chunks, n_jobs)
         chunks = list(chunks)
         content = everything = self.content.analyse(chunks, n_jobs).tokens.lean()
         if self._stop_list:
@@ -93,20 +92,29 @@ class Reader:
             fields.append(Field.of(cut_subwords(self.unstemmed.analyse(chunks, n_jobs).tokens)))
         return fields
 
-    def _from_forms(self, tokens: TokenizedCorpus) -> list[Field]:
-        forms, index = tokens.table, StringIndex()
-        term_of, ids = np.full(len(forms), -1, np.int32), forms.sizes().nonzero()[0]
-        for block in slices(len(ids), _STEM_BLOCK):
-            term_of[ids[block]] = index.add(self._stemming.terms(forms.take(ids[block])))
-        everything = Field(tokens, term_of, index.table())
-        is_stop = self._stop_list.holds(forms) if self._stop_list else np.zeros(len(forms), bool)
-        content = everything._replace(term_of=np.where(is_stop, -1, term_of))
+    def _in_one_pass(self, chunks: Iterable[Chunk], n_jobs: int | None) -> list[Field]:
+        """Split the text into words as they are written, and work out each distinct one twice."""
+        settings, lanes, words = self.content.settings, Lanes(), StringIndex()
+        stems, forms = Lexicon(self.everything.settings), Lexicon(self.unstemmed.settings)
+        stem_of, form_of = Growing(np.int32), Growing(np.int32)  # a stop word has no form
+
+        def learn(lane: Lane, new: StringTable) -> None:
+            ids = words.add(new)
+            if len(new := words.table(len(stem_of))):
+                stem_of.extend(stems.add(new)[1])
+                form_of.extend(forms.add(new)[1])
+            lane.codes.extend(np.where(stem_of.values[ids] < 0, -1, ids))
+
+        if settings.preprocessor:
+            chunks = (Chunk(list(map(self.content.preprocess, c.texts())), c.size) for c in chunks)
+        split = partial(splitter_of(settings).split, breaks=False)
+        pieces = lanes.split(chunks, split, learn, n_jobs if settings.uses_word_rule else 1)
+        tokens = TokenizedCorpus.from_ids(*join(pieces, lanes.codes()), words.table())
+        everything = Field(tokens, stem_of.values, stems.terms.table())
+        content = everything._replace(term_of=np.where(form_of.values < 0, -1, stem_of.values))
         fields = [content, self._stops(everything)]
         if self.subwords:
-            words = tokens.remap(
-                np.where(is_stop, -1, np.arange(len(forms), dtype=np.int32)), forms
-            )
-            fields.append(Field.of(cut_subwords(words)))
+            fields.append(Field.of(cut_subwords(tokens.remap(form_of.values, forms.terms.table()))))
         return fields
 
     def _stops(self, everything: Field) -> Field:
