@@ -1,4 +1,4 @@
-"""A collection to try things on, which needs no download."""
+"""SciPy's docstrings as a labelled collection."""
 
 import importlib
 import inspect
@@ -6,8 +6,6 @@ import warnings
 
 import numpy as np
 from sklearn.utils import Bunch
-
-__all__ = ["load_scipy_docs"]
 
 _SUBPACKAGES = (
     "fft", "integrate", "interpolate", "linalg", "ndimage", "optimize", "signal", "sparse",
