@@ -10,7 +10,7 @@ import sys
 import nbformat
 import pandas as pd
 import pytest
-from helpers import ROOT, run_python
+from helpers import ROOT, may_empty, run_python
 from matplotlib import pyplot as plt
 from nbclient import NotebookClient
 
@@ -113,6 +113,7 @@ def test_notebooks_start_alike_and_store_no_output(path):
 
 
 @each_notebook
+@may_empty
 @pytest.mark.parametrize("kind", ["folder", "csv"])
 @pytest.mark.parametrize("labelled", [True, False], ids=["labelled", "tiny_and_unlabelled"])
 def test_notebooks_take_the_readers_documents(path, kind, labelled, tmp_path):
