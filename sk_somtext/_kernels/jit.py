@@ -41,7 +41,8 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
 
 def _njit(function: Callable[P, R], **options: object) -> Callable[P, R]:
     njit = cast(Callable[..., Callable[P, R]], numba.njit)  # its stubs lack some options
-    return njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
+    # Kernels allocate nothing, so they can do without counting references, which is slow.
+    return njit(function, error_model="numpy", no_cfunc_wrapper=True, _nrt=False, **options)
 
 
 def _compile(function: Callable[P, R], **options: object) -> Callable[P, R]:
@@ -66,7 +67,7 @@ _Definition: TypeAlias = tuple[
     Signature, Callable[[BaseContext, ir.IRBuilder, Signature, _Values], ir.Value]
 ]
 
-_I64 = ir.IntType(64)
+_I8, _I64 = ir.IntType(8), ir.IntType(64)
 _ZERO_IS_ALLOWED = ir.IntType(1)(0)
 
 
@@ -85,6 +86,28 @@ def _load64(_: Context, data: types.Array, position: types.Integer) -> _Definiti
         return builder.load(pointer, align=1)
 
     return types.uint64(data, types.int64), code
+
+
+def _between(
+    _: Context, data: types.Array, position: types.Integer, low: types.Integer, high: types.Integer
+) -> _Definition:
+    """Give a bit for each of 64 bytes from `position` on, set if it is from `low` to `high`."""
+
+    def code(context: BaseContext, builder: ir.IRBuilder, _: Signature, args: _Values) -> ir.Value:
+        array, wide = context.make_array(data)(context, builder, args[0]), ir.VectorType(_I8, 64)
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, builder.add(args[1], _I64(63)), array.nitems)
+
+        def repeated(byte: ir.Value) -> ir.Value:
+            first = builder.insert_element(wide(None), byte, cgutils.int32_t(0))
+            return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, 64)(None))
+
+        pointer = builder.bitcast(builder.gep(array.data, [args[1]]), wide.as_pointer())
+        above = builder.sub(builder.load(pointer, align=1), repeated(args[2]))
+        inside = builder.icmp_unsigned("<=", above, repeated(builder.sub(args[3], args[2])))
+        return builder.bitcast(inside, _I64)
+
+    return types.uint64(data, types.int64, types.uint8, types.uint8), code
 
 
 def _prefetch(_: Context, data: types.Array, position: types.Integer) -> _Definition:
@@ -129,6 +152,7 @@ def _count_bits(_: Context, bits: types.Integer) -> _Definition:
 
 
 load64: Callable[[Array, SupportsIndex], int] = _instruction(_load64)
+between: Callable[[Array, SupportsIndex, int, int], int] = _instruction(_between)
 prefetch: Callable[[Array, SupportsIndex], None] = _instruction(_prefetch)
 folded_product: Callable[[SupportsIndex, SupportsIndex], int] = _instruction(_folded_product)
 byte_swap: Callable[[SupportsIndex], int] = _instruction(_byte_swap)

@@ -25,7 +25,7 @@ POSITION, DOCUMENT, LAST_KIND, WORD_START, PAIR_START, WANTED = range(6)
 
 # A listed spelling is up to eight bytes as a number, with this bit set in each to ignore case.
 CASE_BITS = 0x2020202020202020
-_LONG = 9  # more letters than any rule counts
+LONG = 6  # more letters than any rule counts
 
 
 @inlined
@@ -48,10 +48,10 @@ def letters(text: Array, kinds: Array, state: Array, i: int) -> tuple[int, int, 
     Also gives where the last of them stops, and where the character after them starts.
     """
     n, last_stop = 0, i
-    while n < _LONG:
+    while n < LONG:
         kind, i, stop = peek(text, kinds, state, i, MARK if n else INVISIBLE)
         if kind != LETTER:
-            return _LONG if kind == DIGIT else n, last_stop, i
+            return LONG if kind == DIGIT else n, last_stop, i
         n, i, last_stop = n + 1, stop, stop
     return n, last_stop, i
 

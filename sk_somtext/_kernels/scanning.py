@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from .jit import Array, inlined, kernel, u
+from .jit import Array, inlined, kernel, load64, u
 from .joining import (
     DOCUMENT,
     LAST_KIND,
+    LONG,
     PAIR_START,
     POSITION,
     WANTED,
@@ -39,7 +40,11 @@ from .kinds import (
     UNKNOWN,
     UNSPACED,
 )
+from .skimming import skim
 from .utf8 import decode
+
+_ROOM = 8  # for the edges that one character can add
+_STRETCH = 48  # bytes to go one by one, before trying to skim again
 
 
 class Grammar(NamedTuple):
@@ -51,6 +56,7 @@ class Grammar(NamedTuple):
     kinds: Array
     bridges: Array
     listed: Array
+    sets: Array  # for `skim`
 
 
 @inlined
@@ -67,19 +73,21 @@ def _join_letters(
     """Give how far the word from `start` goes on over the character at `i`, or 0."""
     if kind == PLUS:
         return after_pluses(text, kinds, state, after)
-    n_right, stop, beyond = letters(text, kinds, state, after)
     if kind == LINK or kind == CLAUSE_LINK:
+        stop = letters(text, kinds, state, after)[1]
         for head, tail in ((start, after), (i, stop), (i - 1, after + 1)):
             if is_listed(text, listed, head, tail):
                 return after
         return 0
     n_left, _, left_stop = letters(text, kinds, state, start)
-    n_left = n_left if left_stop == i else 0
+    if left_stop != i or n_left >= LONG:
+        return 0
+    n_right, stop, beyond = letters(text, kinds, state, after)
     if kind == SHARP:
         return after if n_left == 1 and peek(text, kinds, state, after, 0)[0] != LETTER else 0
     if kind == AMPERSAND:
         plural = n_left == 1 and n_right == 2 and text[u(stop - 1)] | 32 == ord("s")
-        return after if plural or (0 < n_left <= 2 and n_right == 1) else 0
+        return after if plural or (n_left <= 2 and n_right == 1) else 0
     joins = n_left == n_right == 1 or is_listed(text, listed, start, stop)
     return after_initials(text, kinds, state, beyond) if joins else 0
 
@@ -97,25 +105,32 @@ def find_words(
     The kernel stops early if `edges` fills up, or at a character of unknown kind, which it names
     in `state[WANTED]`. It carries on from `state` when called again.
     """
-    kinds, bridges, listed = grammar
+    kinds, bridges, listed, sets = grammar
     i, document, last = state[POSITION], state[DOCUMENT], state[LAST_KIND]
     pair_start = state[PAIR_START]
     state[WANTED] = 0
     edges[0] = state[WORD_START]
     n = last & 1  # odd inside a word
-    room = len(edges) - 8
     usual_limit = NEWLINE if breaks else APOSTROPHE
     limit = 0 if last == UNSPACED else usual_limit
-    while n < room:
+    while n + _ROOM < len(edges):
+        if limit and not load64(text, i) & u(0x8080808080808000):
+            reached, n = skim(text, sets, breaks, i, edges, n)
+            last = kinds[u(text[u(reached - 1)])] + 0 if reached > i else last
+            i = reached
+        until = i + min(len(edges) - _ROOM - n + 1, _STRETCH)
         code, size = decode(text, i)
         kind = kinds[u(code)] + 0
-        if kind < limit:
+        while kind < limit and i < until:
             # Word edges are unpredictable, so write one always and keep it only if it is real.
             kind = kind if kind > MARK else last
             edges[u(n)] = i
             n += (kind ^ last) & 1
             last = kind
             i += size
+            code, size = decode(text, i)
+            kind = kinds[u(code)] + 0
+        if kind < limit:
             continue
         if kind <= MARK:
             i += size

@@ -10,7 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
-from .._kernels import joining
+from .._kernels import joining, skimming
 from .._kernels import kinds as kind
 from .._kernels.scanning import Grammar, find_words
 from .._utils.types import Array
@@ -39,6 +39,24 @@ class Splitter(Protocol):
         """Tell which words are pairs of unspaced letters."""
 
 
+def _sets(table: CharacterTable) -> Array:
+    """Give the sets of ASCII characters that skimming tells apart, as ranges."""
+    kinds = table.entries[:128]
+    members = {
+        skimming.WORDS: kinds & 1 == 1,
+        skimming.JOINERS: kinds >= kind.APOSTROPHE,
+        skimming.SIGNS: (kinds == kind.PLUS) | (kinds == kind.SHARP),
+        skimming.CLAUSES: (kinds == kind.CLAUSE) | (kinds >= kind.CLAUSE_LINK),
+        skimming.NEWLINES: kinds == kind.NEWLINE,
+    }
+    sets = np.zeros((len(members), 129), np.uint8)
+    for row, inside in members.items():
+        edges = np.diff(inside, prepend=False, append=False).nonzero()[0]
+        edges[1::2] -= 1
+        sets[row, : len(edges) + 1] = len(edges) // 2, *edges
+    return sets
+
+
 class RuleSplitter:
     """Applies the word rule."""
 
@@ -51,11 +69,11 @@ class RuleSplitter:
             for spelling in rules.listed
         ]
         self._kinds = kinds
-        self._grammar = Grammar(kinds.entries, bridges, np.array(keys, np.uint64))
+        self._grammar = Grammar(kinds.entries, bridges, np.array(keys, np.uint64), _sets(kinds))
 
     def scan(self, text: Array, ends: Array, *, breaks: bool) -> Iterator[Array]:
         """Yield the edges of the words in `text`, some at a time, and fill in `ends`."""
-        edges = np.empty(min(2 * len(text), _MAX_EDGES), np.int64)
+        edges = np.empty(min(2 * len(text) + 4 * skimming.WIDTH, _MAX_EDGES), np.int64)
         state = _FIRST_STATE.copy()
         done = n_words = 0
         while done < len(ends):
