@@ -39,6 +39,8 @@ def small_blocks(monkeypatch):
         "text._lexicon._STEM_BLOCK": 3,
         "text._lanes._SLAB": 16,
         "text._lanes._BATCH": 3,
+        "text._lanes.MIN_BLOCK": 8,
+        "text._lanes._RUN": 2,
         "text._documents.CHUNK_SIZE": 40,
         "text._ngrams._BLOCK": 5,
         "text._splitting._MAX_EDGES": 12,

@@ -62,47 +62,69 @@ def _refuse_to_interpret() -> NoReturn:
 
 
 # An instruction is defined by a function from its arguments' types to a signature and the code.
-_Values: TypeAlias = Sequence[ir.Value]
-_Definition: TypeAlias = tuple[
-    Signature, Callable[[BaseContext, ir.IRBuilder, Signature, _Values], ir.Value]
+Values: TypeAlias = Sequence[ir.Value]
+Definition: TypeAlias = tuple[
+    Signature, Callable[[BaseContext, ir.IRBuilder, Signature, Values], ir.Value]
 ]
 
 _I8, _I64 = ir.IntType(8), ir.IntType(64)
 _ZERO_IS_ALLOWED = ir.IntType(1)(0)
 
 
-def _instruction(define: Callable[..., _Definition]) -> Callable[..., Any]:
+def instruction(define: Callable[..., Definition]) -> Callable[..., Any]:
+    """Make a function for kernels to call from its definition."""
     return cast(Callable[..., Any], intrinsic(define))
 
 
-def _load64(_: Context, data: types.Array, position: types.Integer) -> _Definition:
+def _address(
+    context: BaseContext,
+    builder: ir.IRBuilder,
+    data: types.Array,
+    args: Values,
+    kind: ir.Type,
+    size: int,
+) -> ir.Value:
+    """Point to `size` bytes as one value. The first two `args` are the array and the position."""
+    array = context.make_array(data)(context, builder, args[0])
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, builder, builder.add(args[1], _I64(size - 1)), array.nitems)
+    return builder.bitcast(builder.gep(array.data, [args[1]]), kind.as_pointer())
+
+
+def _load64(_: Context, data: types.Array, position: types.Integer) -> Definition:
     """Read eight bytes from any position of a byte array, the first being the lowest."""
 
-    def code(context: BaseContext, builder: ir.IRBuilder, _: Signature, args: _Values) -> ir.Value:
-        array = context.make_array(data)(context, builder, args[0])
-        if context.enable_boundscheck:
-            cgutils.do_boundscheck(context, builder, builder.add(args[1], _I64(7)), array.nitems)
-        pointer = builder.bitcast(builder.gep(array.data, [args[1]]), _I64.as_pointer())
-        return builder.load(pointer, align=1)
+    def code(context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Values) -> ir.Value:
+        return builder.load(_address(context, builder, data, args, _I64, 8), align=1)
 
     return types.uint64(data, types.int64), code
 
 
+def _store64(
+    _: Context, data: types.Array, position: types.Integer, bits: types.Integer
+) -> Definition:
+    """Write eight bytes to any position of a byte array, the first being the lowest."""
+
+    def code(context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Values) -> ir.Value:
+        builder.store(args[2], _address(context, builder, data, args, _I64, 8), align=1)
+        return context.get_dummy_value()
+
+    return types.void(data, types.int64, types.uint64), code
+
+
 def _between(
     _: Context, data: types.Array, position: types.Integer, low: types.Integer, high: types.Integer
-) -> _Definition:
+) -> Definition:
     """Give a bit for each of 64 bytes from `position` on, set if it is from `low` to `high`."""
 
-    def code(context: BaseContext, builder: ir.IRBuilder, _: Signature, args: _Values) -> ir.Value:
-        array, wide = context.make_array(data)(context, builder, args[0]), ir.VectorType(_I8, 64)
-        if context.enable_boundscheck:
-            cgutils.do_boundscheck(context, builder, builder.add(args[1], _I64(63)), array.nitems)
+    def code(context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Values) -> ir.Value:
+        wide = ir.VectorType(_I8, 64)
 
         def repeated(byte: ir.Value) -> ir.Value:
             first = builder.insert_element(wide(None), byte, cgutils.int32_t(0))
             return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, 64)(None))
 
-        pointer = builder.bitcast(builder.gep(array.data, [args[1]]), wide.as_pointer())
+        pointer = _address(context, builder, data, args, wide, 64)
         above = builder.sub(builder.load(pointer, align=1), repeated(args[2]))
         inside = builder.icmp_unsigned("<=", above, repeated(builder.sub(args[3], args[2])))
         return builder.bitcast(inside, _I64)
@@ -110,10 +132,10 @@ def _between(
     return types.uint64(data, types.int64, types.uint8, types.uint8), code
 
 
-def _prefetch(_: Context, data: types.Array, position: types.Integer) -> _Definition:
+def _prefetch(_: Context, data: types.Array, position: types.Integer) -> Definition:
     """Start to bring an entry of an array into the cache."""
 
-    def code(context: BaseContext, builder: ir.IRBuilder, _: Signature, args: _Values) -> ir.Value:
+    def code(context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Values) -> ir.Value:
         array = context.make_array(data)(context, builder, args[0])
         pointer = builder.bitcast(builder.gep(array.data, [args[1]]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
@@ -124,10 +146,10 @@ def _prefetch(_: Context, data: types.Array, position: types.Integer) -> _Defini
     return types.void(data, types.uint64), code
 
 
-def _folded_product(_: Context, a: types.Integer, b: types.Integer) -> _Definition:
+def _folded_product(_: Context, a: types.Integer, b: types.Integer) -> Definition:
     """Multiply to 128 bits, and xor the two halves."""
 
-    def code(_c: BaseContext, builder: ir.IRBuilder, _s: Signature, args: _Values) -> ir.Value:
+    def code(_c: BaseContext, builder: ir.IRBuilder, _s: Signature, args: Values) -> ir.Value:
         wide = ir.IntType(128)
         product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))
         high = builder.lshr(product, wide(64))
@@ -136,25 +158,26 @@ def _folded_product(_: Context, a: types.Integer, b: types.Integer) -> _Definiti
     return types.uint64(types.uint64, types.uint64), code
 
 
-def _byte_swap(_: Context, bits: types.Integer) -> _Definition:
+def _byte_swap(_: Context, bits: types.Integer) -> Definition:
     """Reverse the eight bytes of a number."""
     return types.uint64(types.uint64), lambda _c, builder, _s, args: builder.bswap(args[0])
 
 
-def _lowest_bit(_: Context, bits: types.Integer) -> _Definition:
+def _lowest_bit(_: Context, bits: types.Integer) -> Definition:
     """Give the position of the lowest set bit."""
     return types.int64(types.uint64), lambda _c, b, _s, args: b.cttz(args[0], _ZERO_IS_ALLOWED)
 
 
-def _count_bits(_: Context, bits: types.Integer) -> _Definition:
+def _count_bits(_: Context, bits: types.Integer) -> Definition:
     """Count the set bits among 32."""
     return types.int32(types.uint32), lambda _c, builder, _s, args: builder.ctpop(args[0])
 
 
-load64: Callable[[Array, SupportsIndex], int] = _instruction(_load64)
-between: Callable[[Array, SupportsIndex, int, int], int] = _instruction(_between)
-prefetch: Callable[[Array, SupportsIndex], None] = _instruction(_prefetch)
-folded_product: Callable[[SupportsIndex, SupportsIndex], int] = _instruction(_folded_product)
-byte_swap: Callable[[SupportsIndex], int] = _instruction(_byte_swap)
-lowest_bit: Callable[[SupportsIndex], int] = _instruction(_lowest_bit)
-count_bits: Callable[[SupportsIndex], int] = _instruction(_count_bits)
+load64: Callable[[Array, SupportsIndex], int] = instruction(_load64)
+store64: Callable[[Array, SupportsIndex, int], None] = instruction(_store64)
+between: Callable[[Array, SupportsIndex, int, int], int] = instruction(_between)
+prefetch: Callable[[Array, SupportsIndex], None] = instruction(_prefetch)
+folded_product: Callable[[SupportsIndex, SupportsIndex], int] = instruction(_folded_product)
+byte_swap: Callable[[SupportsIndex], int] = instruction(_byte_swap)
+lowest_bit: Callable[[SupportsIndex], int] = instruction(_lowest_bit)
+count_bits: Callable[[SupportsIndex], int] = instruction(_count_bits)

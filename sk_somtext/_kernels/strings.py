@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit import Array, byte_swap, folded_product, inlined, kernel, load64, prefetch, u
+from .jit import Array, byte_swap, folded_product, inlined, kernel, load64, prefetch, store64, u
 
 # Strings are read 16 bytes at a time, so every buffer has this many spare bytes at its end.
 PADDING = 16
@@ -27,6 +27,17 @@ class HashTable(NamedTuple):
     keys: Array
     data: Array
     offsets: Array
+
+
+@inlined
+def copy_string(text: Array, start: int, size: int, out: Array, at: int) -> int:
+    """Copy bytes and add a NUL, and give the position after it. Both arrays have their PADDING."""
+    store64(out, at, load64(text, start))
+    store64(out, at + 8, load64(text, start + 8))
+    for i in range(16, size, 8):
+        store64(out, at + i, load64(text, start + i))
+    out[u(at + size)] = 0
+    return at + size + 1
 
 
 @kernel
@@ -97,13 +108,10 @@ def intern(
                 at = offsets[u(size)]
                 if 2 * size == len(keys) or at + length + 1 + PADDING > len(data):
                     return j, size
-                for k in range(length):
-                    data[u(at + k)] = text[u(start + k)]
-                data[u(at + length)] = 0
                 keys[u(2 * size)], keys[u(2 * size + 1)] = first, second
                 found = size
                 size += 1
-                offsets[u(size)] = at + length + 1
+                offsets[u(size)] = copy_string(text, start, length, data, at)
                 slots[slot] = code & ~mask | u(size)
             out[u(j)] = found
     return len(out), size

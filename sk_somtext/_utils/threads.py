@@ -24,23 +24,43 @@ MIN_BLOCK = 1 << 17
 MAX_BLOCK = 1 << 24
 
 
-def map_threads(function: Callable[[T], R], items: Iterable[T], n_jobs: int | None) -> Iterator[R]:
-    """Yield `function(item)` in order. Only the calling thread reads `items`, and not far ahead."""
+def map_threads(
+    function: Callable[[T], R],
+    items: Iterable[T],
+    n_jobs: int | None,
+    meanwhile: Callable[[], bool] | None = None,
+) -> Iterator[R]:
+    """Yield `function(item)` in order. Only the calling thread reads `items`, and not far ahead.
+
+    It is one of the threads. While it waits it calls `meanwhile`, until that says that it had
+    nothing to do, and then takes on items itself.
+    """
     items = iter(items)
     first = list(islice(items, 2))
     n_threads = effective_n_jobs(n_jobs) if len(first) > 1 else 1
     if n_threads == 1:
         yield from map(function, chain(first, items))
         return
-    pool = ThreadPoolExecutor(n_threads)
-    running: deque[Future[R]] = deque()
+    pool, items = ThreadPoolExecutor(n_threads - 1), chain(first, items)
+    running: deque[tuple[Future[R], T]] = deque()
+    ahead = (8 if meanwhile else 2) * n_threads
+
+    def take_one_on() -> bool:
+        for place, (future, item) in enumerate(running):
+            if future.cancel():
+                running[place] = Future(), item
+                running[place][0].set_result(function(item))
+                return True
+        return False
+
     try:
-        for item in chain(first, items):
-            running.append(pool.submit(function, item))
-            if len(running) > 2 * n_threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        while True:
+            for item in islice(items, ahead - len(running)):
+                running.append((pool.submit(function, item), item))
+            if not running:
+                return
+            if running[0][0].done() or not ((meanwhile and meanwhile()) or take_one_on()):
+                yield running.popleft()[0].result()
     finally:
         pool.shutdown(cancel_futures=True)
 

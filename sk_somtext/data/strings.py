@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from .._kernels.strings import AHEAD, PADDING, HashTable, copy_spans, intern, sort_keys
-from .._utils.spans import offsets_of, slices, take_spans
+from .._utils.spans import offsets_of, scattered, slices, take_spans
 from .._utils.types import Array, State
 
 _SPARE = bytes(PADDING)
@@ -228,14 +228,19 @@ class StringIndex:
         return index
 
     def _allocate(self, capacity: int, n_bytes: int) -> None:
-        check_term_count(capacity)
+        check_term_count(capacity := max(capacity, 1))
+        n_slots = 2 << (capacity - 1).bit_length()
+        # Apart, since a view of the strings should not keep the hash table alive.
+        hashing = scattered(4 * n_slots + 16 * capacity)
+        strings = scattered(8 * (capacity + 1) + n_bytes + PADDING)
         self._hashes = HashTable(
             seeds=_SEEDS,
-            slots=np.zeros(2 << capacity.bit_length(), np.uint32),
-            keys=np.empty(2 * capacity, np.uint64),
-            data=np.empty(n_bytes + PADDING, np.uint8),
-            offsets=np.empty(capacity + 1, np.int64),
+            slots=hashing[: 4 * n_slots].view(np.uint32),
+            keys=hashing[4 * n_slots :].view(np.uint64),
+            data=strings[8 * (capacity + 1) :],
+            offsets=strings[: 8 * (capacity + 1)].view(np.int64),
         )
+        self._hashes.slots.fill(0)
         self._hashes.offsets[0] = self._size = 0
 
     def reserve(self, n: int) -> None:
@@ -279,7 +284,8 @@ class StringIndex:
             if done == stop:
                 continue
             if self._size == len(self._hashes.offsets) - 1:
-                self.reserve((7 if self._size < 1 << 16 else 1) * (self._size + 1))
+                growth = 8 if self._size < 1 << 16 else 4 if self._size < 1 << 18 else 2
+                self.reserve(max((growth << self._size.bit_length() >> 1) - self._size, 1))
             else:
                 data, needed = self._hashes.data, edges[done * step + 1] - edges[done * step] + 1
                 data = np.append(data, np.empty(len(data) + needed, np.uint8))

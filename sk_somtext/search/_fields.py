@@ -98,10 +98,10 @@ class Reader:
         stems, forms = Lexicon(self.everything.settings), Lexicon(self.unstemmed.settings)
         stem_of, form_of = Growing(np.int32), Growing(np.int32)  # a stop word has no form
 
-        def learn(lane: Lane, new: StringTable) -> None:
+        def learn(lane: Lane, new: StringTable, n_jobs: int | None) -> None:
             ids = words.add(new)
             if len(new := words.table(len(stem_of))):
-                stem_of.extend(stems.add(new)[1])
+                stem_of.extend(stems.add(new, n_jobs)[1])
                 form_of.extend(forms.add(new)[1])
             lane.codes.extend(np.where(stem_of.values[ids] < 0, -1, ids))
 
@@ -109,7 +109,7 @@ class Reader:
             chunks = (Chunk(list(map(self.content.preprocess, c.texts())), c.size) for c in chunks)
         split = partial(splitter_of(settings).split, breaks=False)
         pieces = lanes.split(chunks, split, learn, n_jobs if settings.uses_word_rule else 1)
-        tokens = TokenizedCorpus.from_ids(*join(pieces, lanes.codes()), words.table())
+        tokens = TokenizedCorpus.from_ids(*join(pieces, lanes.codes(), n_jobs), words.table())
         everything = Field(tokens, stem_of.values, stems.terms.table())
         content = everything._replace(term_of=np.where(form_of.values < 0, -1, stem_of.values))
         fields = [content, self._stops(everything)]

@@ -98,7 +98,7 @@ class TextGramEngine:
         grams.squeeze_spaces(texts.data, texts.offsets, spacing_table().cover(texts))
         return texts
 
-    def _learn(self, lane: Lane, new: StringTable) -> None:
+    def _learn(self, lane: Lane, new: StringTable, n_jobs: int | None) -> None:
         lane.codes.extend(self._terms.add(new))
 
     def analyse(self, chunks: Iterable[Chunk], origin: Origin, *, spell: bool) -> Analysis:
@@ -112,7 +112,7 @@ class TextGramEngine:
             return ids, offsets
 
         pieces = self._lanes.split(chunks, split, self._learn, origin.n_jobs)
-        ids, offsets = join(pieces, self._lanes.codes())
+        ids, offsets = join(pieces, self._lanes.codes(), origin.n_jobs)
         tokens = TokenizedCorpus.from_ids(ids, offsets, self._terms.table(), origin)
         return Analysis(tokens, {"ngram_range": sum(too_short)})
 
@@ -143,7 +143,7 @@ class WordGramEngine:
         texts.data[texts.offsets[1:] - 1] = END_BYTE
         return _at_spaces().split_bytes(texts.data, len(texts), index, breaks=False)
 
-    def _learn(self, lane: Lane, words: StringTable) -> None:
+    def _learn(self, lane: Lane, words: StringTable, n_jobs: int | None) -> None:
         known = len(self._words)
         lane.codes.extend(self._words.add(words))
         ids, offsets = self._cutter.cut(pad(self._words.table(known)), self._terms)
@@ -153,7 +153,7 @@ class WordGramEngine:
     def analyse(self, chunks: Iterable[Chunk], origin: Origin, *, spell: bool) -> Analysis:
         """Tokenise the documents of all `chunks`."""
         pieces = self._lanes.split(chunks, self._split, self._learn, origin.n_jobs)
-        words, word_offsets = join(pieces, self._lanes.codes())
+        words, word_offsets = join(pieces, self._lanes.codes(), origin.n_jobs)
         parts, part_offsets = self._grams.values, self._gram_offsets.values
         sizes = np.empty(len(word_offsets) - 1, np.int64)
         add_sizes(words, word_offsets, part_offsets, sizes)

@@ -1,21 +1,22 @@
 """Splitting chunks on several threads, each of which numbers the words that it meets."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from .._kernels.tokens import remap
 from .._utils.spans import Growing
-from .._utils.threads import map_threads
+from .._utils.threads import MIN_BLOCK, map_threads
 from .._utils.types import Array
 from ..data.strings import StringIndex, StringTable
 from ._documents import Chunk
 
 _SLAB = 1 << 23
+_RUN = 16  # pieces that one thread joins in a row
 # So many new words are worth working on at once, while the threads scan on.
-_BATCH = 1 << 13
+_BATCH = 1 << 12
 
 
 class Lane:
@@ -46,7 +47,7 @@ class _Slabs:
 
     def keep(self, ids: Array) -> Array:
         self._total += len(ids)
-        if self._total < _SLAB // 16:
+        if self._total < _SLAB // 64:
             return ids
         if len(ids) > len(self._free):
             self._free = np.empty(max(len(ids), _SLAB), np.int32)
@@ -68,10 +69,13 @@ class Lanes:
         self,
         chunks: Iterable[Chunk],
         split: Callable[[Chunk, StringIndex], tuple[Array, Array]],
-        learn: Callable[[Lane, StringTable], None],
+        learn: Callable[[Lane, StringTable, int | None], None],
         n_jobs: int | None,
     ) -> deque[Piece]:
-        """Split all chunks, and have the calling thread `learn` each lane's new words."""
+        """Split all chunks, and have the calling thread `learn` each lane's new words.
+
+        It does so while the others scan, and at the end with the number of threads that are free.
+        """
         idle = self.all[::-1]
 
         def work(chunk: Chunk) -> tuple[Piece, StringTable]:
@@ -83,15 +87,25 @@ class Lanes:
             idle.append(lane)
             return found
 
+        met: dict[Lane, StringTable] = {}
+
+        def learn_some() -> bool:
+            for lane, words in met.items():
+                if len(words) - (known := len(lane.codes)) >= _BATCH:
+                    learn(
+                        lane, StringTable(words.data, words.offsets[known : known + _BATCH + 1]), 1
+                    )
+                    return True
+            return False
+
         pieces: deque[Piece] = deque()
         keep = _Slabs().keep
-        for (lane, ids, offsets), words in map_threads(work, chunks, n_jobs):
+        for (lane, ids, offsets), words in map_threads(work, chunks, n_jobs, learn_some):
             pieces.append(Piece(lane, keep(ids), offsets))
-            if len(words) - len(lane.codes) >= _BATCH:
-                learn(lane, StringTable(words.data, words.offsets[len(lane.codes) :]))
+            met[lane] = max(words, met.get(lane, words), key=len)
         for lane in self.all:
             if len(lane.words) > len(lane.codes):
-                learn(lane, lane.words.table(len(lane.codes)))
+                learn(lane, lane.words.table(len(lane.codes)), n_jobs)
         return pieces
 
     def codes(self) -> dict[Lane, Array]:
@@ -99,16 +113,35 @@ class Lanes:
         return {lane: lane.codes.values for lane in self.all}
 
 
-def join(pieces: deque[Piece], codes: Mapping[Lane, Array], lowest: int = 0) -> tuple[Array, Array]:
+def join(
+    pieces: deque[Piece], codes: Mapping[Lane, Array], n_jobs: int | None, lowest: int = 0
+) -> tuple[Array, Array]:
     """Give the codes of all words that are at least `lowest`, and the documents' offsets.
 
     `pieces` is used up, so that its memory is free as soon as can be.
     """
     ids = np.empty(sum([len(piece.ids) for piece in pieces]), np.int32)
     offsets = np.zeros(sum([len(piece.offsets) - 1 for piece in pieces]) + 1, np.int64)
-    at, document = 0, 1
-    while pieces:
-        lane, words, spans = pieces.popleft()
-        at = remap(words, spans, codes[lane], lowest, ids, at, offsets[document:])
-        document += len(spans) - 1
-    return ids[:at], offsets
+
+    def write(run: deque[Piece], at: int, document: int) -> int:
+        while run:
+            lane, words, spans = run.popleft()
+            at = remap(words, spans, codes[lane], lowest, ids, at, offsets[document:])
+            document += len(spans) - 1
+        return at
+
+    if len(ids) < MIN_BLOCK or any(own.min(initial=0) < lowest for own in codes.values()):
+        return ids[: write(pieces, 0, 1)], offsets
+
+    # No word is dropped, so each piece's place is known before those in front are done.
+    def runs() -> Iterator[tuple[deque[Piece], int, int]]:
+        at, document = 0, 1
+        while pieces:
+            run = deque(pieces.popleft() for _ in range(min(len(pieces), _RUN)))
+            place = at, document
+            at += sum([len(piece.ids) for piece in run])
+            document += sum([len(piece.offsets) - 1 for piece in run])
+            yield run, *place
+
+    deque(map_threads(lambda job: write(*job), runs(), n_jobs), maxlen=0)
+    return ids, offsets

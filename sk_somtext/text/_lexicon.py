@@ -8,6 +8,7 @@ import numpy as np
 
 from .._kernels import kinds as kind
 from .._utils.spans import Growing, slices
+from .._utils.threads import map_threads
 from .._utils.types import Array
 from ..data.strings import StringIndex, StringTable
 from ._characters import kinds_table
@@ -16,14 +17,14 @@ from ._ngrams import GAP
 from ._normal_forms import Rewriter
 from ._settings import Settings
 from ._splitting import splitter_of
-from ._stemmers import stem, without_possessives
+from ._stemmers import is_compiled, stem, without_possessives
 from ._stop_words import prepare_stop_list
 
 # The fate of a word is its position here. A document's is the highest of its words'.
 FATES = ("blank", "stop_words", "numbers", "min_length", "kept")
 KEPT, _STOPPED = FATES.index("kept"), FATES.index("stop_words")
-# Stemmers hold the GIL, so they get few enough words at a time to let other threads in.
-_STEM_BLOCK = 1 << 13
+# Few enough words to share out among threads, and to let Ctrl-C through.
+_STEM_BLOCK = 1 << 12
 
 
 class Stemming:
@@ -45,7 +46,8 @@ class Stemming:
         """Give the term of each form."""
         algorithm, terms = self._settings.stemmer, forms
         if algorithm is not None:
-            terms = stem(algorithm, forms.apply(self._for_stemmer) if self._for_stemmer else forms)
+            given = forms.apply(self._for_stemmer) if self._for_stemmer else forms
+            terms = stem(algorithm, given, is_valid=self._settings.uses_word_rule)
         if self._whole is not None:
             bare = without_possessives(algorithm, forms)
             chosen = (self._whole.find(bare) >= 0).nonzero()[0]
@@ -107,7 +109,7 @@ class Lexicon:
         self.terms = StringIndex() if self._stemming.changes_forms else self.forms
         self._term_of_form, self._fate_of_form = Growing(np.int32), Growing(np.uint8)
 
-    def add(self, words: StringTable) -> tuple[Array, Array, Array]:
+    def add(self, words: StringTable, n_jobs: int | None = 1) -> tuple[Array, Array, Array]:
         """Give each word's form, term and fate. Only new forms are worked on."""
         as_they_are = callable(self._settings.analyzer)
         known = len(self.forms)
@@ -115,7 +117,7 @@ class Lexicon:
         new = self.forms.table(known)
         fates = np.full(len(new), KEPT, np.uint8) if as_they_are else self._fates(new)
         self._fate_of_form.extend(fates)
-        self._term_of_form.extend(self._number_terms(new, (fates == KEPT).nonzero()[0]))
+        self._term_of_form.extend(self._number_terms(new, (fates == KEPT).nonzero()[0], n_jobs))
         terms, fates = self._term_of_form.values[form_ids], self._fate_of_form.values[form_ids]
         if self._spared and len(stopped := (fates == _STOPPED).nonzero()[0]):
             spared = stopped[[bool(self._spared.match(w)) for w in words.take(stopped).tolist()]]
@@ -136,15 +138,22 @@ class Lexicon:
         fates[forms.sizes() == 0] = FATES.index("blank")
         return fates
 
-    def _number_terms(self, forms: StringTable, kept: Array) -> Array:
+    def _number_terms(self, forms: StringTable, kept: Array, n_jobs: int | None) -> Array:
         terms = np.full(len(forms), GAP, np.int32)
         if self.terms is self.forms:
             terms[kept] = kept + len(self._term_of_form)
         elif len(kept) == len(forms) <= _STEM_BLOCK:
             return self.terms.add(self._stemming.terms(forms))
         else:
-            for block in slices(len(kept), _STEM_BLOCK):
-                terms[kept[block]] = self.terms.add(self._stemming.terms(forms.take(kept[block])))
+            forms = forms if len(kept) == len(forms) else forms.take(kept)
+            blocks = slices(
+                len(kept), len(kept) // (2 * -(-len(kept) // (2 * _STEM_BLOCK)) or 1) + 1
+            )
+            parts = [StringTable(forms.data, forms.offsets[b.start : b.stop + 1]) for b in blocks]
+            n_jobs = n_jobs if is_compiled(self._settings.stemmer) else 1  # others hold the GIL
+            stems = map_threads(self._stemming.terms, parts, n_jobs)
+            for block, found in zip(blocks, stems, strict=True):
+                terms[kept[block]] = self.terms.add(found)
         return terms
 
 

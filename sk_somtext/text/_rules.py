@@ -160,7 +160,7 @@ _ROWS: list[tuple[int, str, Rules]] = [  # edition, languages, rules
     (2, "arabic", Rules(
         spellings=_letters("[أإآ] [ىی] ة ک", "ا ي ه ك"),
         # After the article a last ه is no pronoun, and Snowball knows that ending only as ة.
-        for_stemmer=(Rewrite(rf"{_START}((?:[وفبك]?ال|لل)[^\0]+)ه(?=\0)", r"\1ة"),),
+        for_stemmer=(Rewrite(rf"{_START}((?:[وفبك]?ال|لل)[^\0]+)ه(?=\0)", lambda word: word[1] + "ة"),),
     )),
     (2, "armenian", Rules(spellings=(Rewrite("ւ(?<=[եԵ].)", "վ", "ւ"),))),
     (2, "catalan", _elisions("d l m n s t")),

@@ -6,32 +6,37 @@ import importlib.util
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
+import numpy as np
 import snowballstemmer
 
+from .._kernels.stemming import drop_possessives
+from .._kernels.strings import PADDING
 from .._utils.checks import check_choice, import_extra
 from ..data.strings import StringTable
+from ._snowball import stem_in_place
 
 STEMMERS = ("auto", "snowball", "porter", "lancaster", "somlib", None)
 # In bytes. Some of Snowball's algorithms take quadratic time, and no real word is as long.
 LONGEST_WORD = 1000
 _ENGLISH = ("english", "earlymodernenglish", "porter", "lancaster", "somlib")
+_COMPILED = frozenset(snowballstemmer.algorithms())
 _SOMLIB_SUFFIX = re.compile(r"(?<=[^\0]{3})(?:ing|ed|s)(?=\0)")
 
 Stemmer: TypeAlias = str | Callable[[str], str]
 Algorithm: TypeAlias = Stemmer | None
 
 
-@cache
-def _is_compiled(algorithm: str) -> bool:
-    return algorithm in snowballstemmer.algorithms()
+def is_compiled(algorithm: Algorithm) -> TypeGuard[str]:
+    """Tell whether PyStemmer has this algorithm."""
+    return isinstance(algorithm, str) and algorithm in _COMPILED
 
 
 @cache
 def _has_snowball(language: str) -> bool:
     module = f"snowballstemmer.{language}_stemmer"
-    return _is_compiled(language) or importlib.util.find_spec(module) is not None
+    return is_compiled(language) or importlib.util.find_spec(module) is not None
 
 
 def choose_algorithm(stemmer: Algorithm, language: str) -> Algorithm:
@@ -55,7 +60,7 @@ def package_of(algorithm: Algorithm) -> str | None:
         return None
     if algorithm == "lancaster":
         return "nltk"
-    return "PyStemmer" if _is_compiled(algorithm) else "snowballstemmer"
+    return "PyStemmer" if is_compiled(algorithm) else "snowballstemmer"
 
 
 @cache
@@ -77,7 +82,7 @@ def _stem_list(algorithm: Stemmer, words: list[str]) -> list[str]:
             if not isinstance(stem, str):
                 raise TypeError(f"stemmer must return a str, but gave {stem!r} for {word!r}.")
         return stems
-    if _is_compiled(algorithm):
+    if is_compiled(algorithm):
         stemmer = snowballstemmer.stemmer(algorithm)
         stemmer.maxCacheSize = 0  # no word comes twice
     else:  # snowballstemmer offers only PyStemmer's algorithms once that is installed
@@ -93,17 +98,26 @@ def without_possessives(algorithm: Algorithm, words: StringTable) -> StringTable
     """Take off the 's of English words, which not every English stemmer does."""
     if algorithm not in _ENGLISH:
         return words
-    bare = words.apply(lambda text: text.replace("'s\0", "\0").replace("'S\0", "\0"))
-    return bare.fill_empty(words)
+    data = np.empty(words.offsets[-1] - words.offsets[0] + PADDING, np.uint8)
+    offsets = np.zeros(len(words.offsets), np.int64)
+    drop_possessives(words.data, words.offsets, data, offsets[1:])
+    return StringTable(data, offsets)
 
 
-def stem(algorithm: Stemmer, words: StringTable) -> StringTable:
-    """Stem words. One that would vanish, or is absurdly long, stays whole."""
-    too_long = (words.sizes() > LONGEST_WORD).nonzero()[0]
-    if len(too_long) and not callable(algorithm):
-        short = words.replace(too_long, StringTable.from_list([""] * len(too_long)))
-        return stem(algorithm, short).fill_empty(words)
+def stem(algorithm: Stemmer, words: StringTable, *, is_valid: bool = False) -> StringTable:
+    """Stem words. One that would vanish, or is absurdly long, stays whole.
+
+    `is_valid` promises that no word holds a lone surrogate.
+    """
+    if words.offsets[-1] - words.offsets[0] > LONGEST_WORD and not callable(algorithm):
+        too_long = (words.sizes() > LONGEST_WORD).nonzero()[0]
+        if len(too_long):
+            short = words.replace(too_long, StringTable.from_list([""] * len(too_long)))
+            return stem(algorithm, short, is_valid=is_valid).fill_empty(words)
     bare = without_possessives(algorithm, words)
     if algorithm == "somlib":
         return bare.apply(lambda text: _SOMLIB_SUFFIX.sub("", text))
-    return StringTable.from_list(_stem_list(algorithm, bare.tolist())).fill_empty(bare)
+    stems = stem_in_place(algorithm, bare) if is_valid and is_compiled(algorithm) else None
+    if stems is None:
+        stems = StringTable.from_list(_stem_list(algorithm, bare.tolist()))
+    return stems.fill_empty(bare)

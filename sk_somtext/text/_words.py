@@ -71,8 +71,8 @@ class WordEngine:
         starts = spans[firsts, 0]
         return terms[0], np.stack([starts, np.maximum(spans[lasts, 1], starts)], axis=1)
 
-    def _learn(self, lane: Lane, words: StringTable) -> None:
-        forms, codes, fates = self._lexicon.add(words)
+    def _learn(self, lane: Lane, words: StringTable, n_jobs: int | None = 1) -> None:
+        forms, codes, fates = self._lexicon.add(words, n_jobs)
         if self._high > 1:
             codes = np.where(self._splitter.are_pairs(words), pair_code(codes), codes)
         if self._can_empty:
@@ -94,8 +94,10 @@ class WordEngine:
     ) -> TokenizedCorpus:
         """Put each word's code, a position in `table`, in its place, and form the n-grams."""
         if self._high == 1:
-            return TokenizedCorpus.from_ids(*join(pieces, codes), table, origin)
-        stems = TokenizedCorpus.from_ids(*join(pieces, codes, -(1 << 31)), table, origin)
+            return TokenizedCorpus.from_ids(*join(pieces, codes, origin.n_jobs), table, origin)
+        stems = TokenizedCorpus.from_ids(
+            *join(pieces, codes, origin.n_jobs, -(1 << 31)), table, origin
+        )
         return form_ngrams(_lean(stems), self._low, self._high)
 
     def _spell(self, pieces: deque[Piece], origin: Origin) -> TokenizedCorpus:
