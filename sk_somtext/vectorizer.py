@@ -357,7 +357,7 @@ class SomlibVectorizer(TextEstimator):
         if isinstance(X, TokenizedCorpus):
             tokens = self._own(model.analyzer, X)
         else:
-            tokens = model.analyzer.analyse(self._read(model.analyzer, X), self.n_jobs).tokens
+            tokens = self._tokenize(model.analyzer, X)
         return self._weigh(model.count(tokens, np.dtype(self.dtype)), model)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:

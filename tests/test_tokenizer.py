@@ -9,8 +9,13 @@ import polars as pl
 import pytest
 import snowballstemmer
 from helpers import SHARED, assert_same, five_steps, needs_shared, of_edition, terms
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sk_somtext import StemmingTokenizer, TokenizedCorpus
+from sk_somtext.data.strings import StringTable
+from sk_somtext.text import _stemmers
+from sk_somtext.text._snowball import stem_in_place
 
 BIGRAMS = {"ngram_range": (2, 2)}
 WHOLE = {"stemmer": None}
@@ -120,11 +125,11 @@ def test_terms(settings, text, expected):
     ],
 )
 def test_stop_lists_work_with_stems_and_ngrams(language, stop_word, word):
-    (stem,) = terms(word, language=language)
-    assert (stem == word.lower()) == (language in ("bulgarian", "chinese"))
+    (term,) = terms(word, language=language)
+    assert (term == word.lower()) == (language in ("bulgarian", "chinese"))
     text = f"{word} {stop_word} {word} {word}"
     found = terms(text, language=language, stop_words=language, ngram_range=(1, 2))
-    assert found == [stem, stem, stem, f"{stem} {stem}"]
+    assert found == [term, term, term, f"{term} {term}"]
 
 
 @pytest.mark.parametrize("language", sorted(set(snowballstemmer.algorithms()) - {"porter"}))
@@ -132,6 +137,23 @@ def test_every_snowball_language_has_its_stemmer(language):
     words = ["nationales", "kirjastossa", "книгами", "βιβλια", "किताबें", "المكتبات"]
     expected = snowballstemmer.stemmer(language).stemWords(words)
     assert terms(" ".join(words), language=language, stemmer="snowball") == expected
+
+
+@given(
+    st.sampled_from(sorted(snowballstemmer.algorithms())),
+    st.lists(st.text(st.sampled_from("aeisngß'яџљαςيةकाー"), max_size=20), min_size=1),
+)
+def test_stemming_in_place_is_pystemmers(algorithm, words):
+    table = StringTable.from_list(words)
+    fast, slow = (_stemmers.stem(algorithm, table, is_valid=valid) for valid in (True, False))
+    assert fast.tolist() == slow.tolist()
+
+
+def test_a_build_of_pystemmer_that_hides_its_library(monkeypatch):
+    if sys.platform == "linux":
+        assert stem_in_place("english", StringTable.from_list(["dogs"])).tolist() == ["dog"]
+    monkeypatch.setattr("sk_somtext.text._snowball._stemmers", lambda algorithm: None)
+    assert terms("running dogs") == ["run", "dog"]
 
 
 @needs_shared

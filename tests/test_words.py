@@ -163,6 +163,26 @@ def test_what_joins_letters(documents, ngram_range):
     assert list(found) == [reference(text, ngram_range) for text in documents]
 
 
+MOSTLY_ASCII = [
+    *"aaB1  ....,,;!&+#'-_\n\n\r\té猫",
+    "word",
+    "Ph.D",
+    "U.S.",
+    "++",
+    " " * 30,
+    "x" * 31,
+]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(MOSTLY_ASCII), min_size=40).map("".join), max_size=4), ranges
+)
+def test_texts_long_enough_to_skim(documents, ngram_range):
+    for edition in (1, 2):
+        found = of_edition(edition, stemmer=None, ngram_range=ngram_range).transform(documents)
+        assert list(found) == [reference(text, ngram_range, edition=edition) for text in documents]
+
+
 def test_a_character_of_a_new_block_may_stand_anywhere():
     for text in [
         "a.ж.ա.ბ x",

@@ -1,18 +1,13 @@
 """Counting token ids, by term and by document."""
 
-from typing import NamedTuple
+from typing import TypeAlias
 
 from .jit import Array, kernel, lowest_bit, u
 
 DF, TF_TOTAL, TF_MIN, TF_MAX = range(4)
 
-
-class Bitmaps(NamedTuple):
-    """A bit for each rank, one in `summary` for each word of those, and so on in `outline`."""
-
-    bits: Array
-    summary: Array
-    outline: Array
+# A bit for each rank, one in the second for each word of those, and so on in the third.
+Bitmaps: TypeAlias = tuple[Array, Array, Array]
 
 
 @kernel

@@ -94,7 +94,12 @@ def _join_letters(
 
 @kernel
 def find_words(
-    text: Array, grammar: Grammar, breaks: bool, state: Array, edges: Array, ends: Array
+    text: Array,
+    grammar: tuple[Array, Array, Array, Array],
+    breaks: bool,
+    state: Array,
+    edges: Array,
+    ends: Array,
 ) -> int:
     """Write the start and stop of each word to `edges`, and return the number of words.
 
@@ -102,7 +107,7 @@ def find_words(
     each clause mark, blank line and end of a document. `ends` gets the number of words written
     when each document ends.
 
-    The kernel stops early if `edges` fills up, or at a character of unknown kind, which it names
+    `grammar` is a Grammar as a plain tuple, which numba recognises sooner. The kernel stops early if `edges` fills up, or at a character of unknown kind, which it names
     in `state[WANTED]`. It carries on from `state` when called again.
     """
     kinds, bridges, listed, sets = grammar

@@ -46,7 +46,7 @@ def intern(
     edges: Array,
     step: int,
     done: int,
-    table: HashTable,
+    table: tuple[Array, Array, Array, Array, Array],
     size: int,
     insert: bool,
     hashed: Array,
@@ -57,7 +57,8 @@ def intern(
     With `step` 2, `edges` holds a start and a stop for each string. With `step` 1 it holds the
     starts of strings that each end in one terminator.
 
-    `table` holds `size` strings. The kernel stops where it is full, and returns how many strings
+    `table` is a HashTable of `size` strings, as a plain tuple, which numba recognises sooner.
+    The kernel stops where it is full, and returns how many strings
     it has done and the new size. `hashed` is scratch space for 3 * AHEAD numbers.
     """
     seeds, slots, keys, data, offsets = table

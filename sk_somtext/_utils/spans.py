@@ -8,8 +8,6 @@ import numpy.typing as npt
 from .._kernels.strings import copy_spans
 from .types import Array
 
-_PAGE = 1 << 21
-
 
 def offsets_of(lengths: Sequence[int] | Array) -> Array:
     """Turn the lengths of consecutive spans into their starts, and the end of the last."""
@@ -30,19 +28,6 @@ def take_spans(source: Array, offsets: Array, chosen: Array, spare: int = 0) -> 
     out = np.zeros(starts[-1] + spare, source.dtype)
     copy_spans(source, offsets, chosen, out, starts)
     return out, starts
-
-
-def scattered(size: int) -> Array:
-    """Allocate bytes that will be used in no order, on large pages if they are many.
-
-    NumPy asks the system for such pages only from 4 MB on. They spare most page faults, and most
-    misses in the processor's table of pages.
-    """
-    if size < _PAGE // 8:
-        return np.empty(size, np.uint8)
-    memory = np.empty(-(-size // _PAGE) * _PAGE + _PAGE, np.uint8)
-    start = -memory.ctypes.data % _PAGE
-    return memory[start : start + size]
 
 
 class Growing:

@@ -90,7 +90,7 @@ def row_blocks(
     offsets: Array, n_jobs: int | None = 1, largest: int = MAX_BLOCK
 ) -> list[tuple[int, int]]:
     """Cut rows into ranges of about equal content: one a thread, or more if they are large."""
-    n_rows, total = len(offsets) - 1, int(offsets[-1])
+    n_rows, total = len(offsets) - 1, offsets.item(-1)
     if total <= MIN_BLOCK:
         return [(0, n_rows)]
     n_threads = min(effective_n_jobs(n_jobs), total // MIN_BLOCK)

@@ -11,7 +11,8 @@ from .strings import StringTable
 
 
 def _bitmaps(n_ranks: int) -> Bitmaps:
-    return Bitmaps(*[np.zeros((n_ranks >> shift) + 1, np.uint64) for shift in (6, 12, 18)])
+    bits, summary, outline = (np.zeros((n_ranks >> shift) + 1, np.uint64) for shift in (6, 12, 18))
+    return bits, summary, outline
 
 
 class FewTokenCounter:
@@ -38,7 +39,7 @@ class FewTokenCounter:
             ids, offsets, self._ranks.values, self._columns, self._counts, self._bitmaps,
             indices, data, 0, indptr[1:],
         )  # fmt: skip
-        n = indptr[-1]
+        n = indptr.item(-1)
         return make_csr(data[:n], indices[:n], indptr, len(self._template))
 
 

@@ -1,7 +1,8 @@
 """Matrices on their way in and out: checked, and in canonical CSR form."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from numbers import Number
 from typing import cast
 
@@ -28,10 +29,20 @@ def index_dtype(*sizes: int) -> type[np.signedinteger]:
 def make_csr(data: Array, indices: Array, indptr: Array, n_columns: int) -> Matrix:
     """Wrap arrays as a matrix or an array, by scikit-learn's `sparse_interface` setting."""
     arrays = get_config().get("sparse_interface") == "sparray"
-    shape = (len(indptr) - 1, n_columns)
+    kind, shape = sparse.csr_array if arrays else sparse.csr_matrix, (len(indptr) - 1, n_columns)
     dtype = index_dtype(len(data), *shape)
-    parts = (data, indices.astype(dtype, copy=False), indptr.astype(dtype, copy=False))
-    return (sparse.csr_array if arrays else sparse.csr_matrix)(parts, shape=shape)
+    indices, indptr = indices.astype(dtype, copy=False), indptr.astype(dtype, copy=False)
+    if shape[0] != 1:
+        return kind((data, indices, indptr), shape=shape)
+    # SciPy's checks would take as long as all else that is done for one document.
+    row = kind.__new__(kind)
+    vars(row).update(vars(_empty_row(kind, n_columns)), data=data, indices=indices, indptr=indptr)
+    return row
+
+
+@lru_cache(maxsize=16)
+def _empty_row(kind: Callable[[tuple[int, int]], Matrix], n_columns: int) -> Matrix:
+    return kind((1, n_columns))
 
 
 def with_data(X: Matrix, data: Array) -> Matrix:

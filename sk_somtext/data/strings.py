@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from .._kernels.strings import AHEAD, PADDING, HashTable, copy_spans, intern, sort_keys
-from .._utils.spans import offsets_of, scattered, slices, take_spans
+from .._utils.spans import offsets_of, slices, take_spans
 from .._utils.types import Array, State
 
-_SPARE = bytes(PADDING)
+_SPARE, _BYTE = bytes(PADDING), np.dtype(np.uint8)
 # Secret seeds keep anyone from writing words that collide. No result depends on them.
 _SEEDS = np.frombuffer(secrets.token_bytes(16), np.uint64).copy()
 _BLOCK = 1 << 22
@@ -32,7 +32,7 @@ def encode(text: str) -> bytes:
 
 def padded(pieces: list[bytes], terminator: bytes) -> Array:
     """Join `pieces`, each with a terminator, into a buffer that the kernels can read."""
-    return np.frombuffer(bytearray(terminator).join([*pieces, _SPARE]), np.uint8)
+    return np.frombuffer(bytearray(terminator).join([*pieces, _SPARE]), _BYTE)
 
 
 class StringTable:
@@ -91,6 +91,10 @@ class StringTable:
         """View the bytes of all strings, with their terminators."""
         return self.data[self.offsets[0] : self.offsets[-1]]
 
+    def n_bytes(self) -> int:
+        """Give the size of all strings, with their terminators."""
+        return self.offsets.item(-1) - self.offsets.item(0)
+
     def text(self) -> str:
         """Give all strings as one, each followed by a NUL."""
         return str(self.used().data, "utf-8", "surrogatepass")
@@ -111,6 +115,10 @@ class StringTable:
     def sizes(self) -> Array:
         """Give each string's length in bytes."""
         return self.offsets[1:] - self.offsets[:-1] - 1
+
+    def empty_ones(self) -> Array:
+        """Give the positions of the empty strings."""
+        return (self.offsets[1:] - self.offsets[:-1] == 1).nonzero()[0]
 
     def apply(self, function: Callable[[str], str]) -> "StringTable":
         """Map a function that leaves NULs alone over the strings, in a single call."""
@@ -133,7 +141,7 @@ class StringTable:
 
     def fill_empty(self, others: "StringTable") -> "StringTable":
         """Replace each empty string by the one at its position in `others`."""
-        empty = (self.sizes() == 0).nonzero()[0]
+        empty = self.empty_ones()
         return self.replace(empty, others.take(empty)) if len(empty) else self
 
     def sort(self, chosen: Array) -> Array:
@@ -214,7 +222,7 @@ def join_pairs(
 class StringIndex:
     """A growing set of strings, numbered in order of arrival. One thread may add at a time."""
 
-    __slots__ = ("_hashes", "_identity", "_size")
+    __slots__ = ("_hashes", "_identity", "_size", "_view")
 
     def __init__(self, capacity: int = 512) -> None:
         self._identity = object()
@@ -229,19 +237,15 @@ class StringIndex:
 
     def _allocate(self, capacity: int, n_bytes: int) -> None:
         check_term_count(capacity := max(capacity, 1))
-        n_slots = 2 << (capacity - 1).bit_length()
-        # Apart, since a view of the strings should not keep the hash table alive.
-        hashing = scattered(4 * n_slots + 16 * capacity)
-        strings = scattered(8 * (capacity + 1) + n_bytes + PADDING)
         self._hashes = HashTable(
             seeds=_SEEDS,
-            slots=hashing[: 4 * n_slots].view(np.uint32),
-            keys=hashing[4 * n_slots :].view(np.uint64),
-            data=strings[8 * (capacity + 1) :],
-            offsets=strings[: 8 * (capacity + 1)].view(np.int64),
+            slots=np.zeros(2 << (capacity - 1).bit_length(), np.uint32),
+            keys=np.empty(2 * capacity, np.uint64),
+            data=np.empty(n_bytes + PADDING, np.uint8),
+            offsets=np.empty(capacity + 1, np.int64),
         )
-        self._hashes.slots.fill(0)
         self._hashes.offsets[0] = self._size = 0
+        self._view: StringTable | None = None
 
     def reserve(self, n: int) -> None:
         """Make room for `n` more strings."""
@@ -256,8 +260,13 @@ class StringIndex:
 
     def table(self, start: int = 0) -> StringTable:
         """View the strings from id `start` on. Later additions do not change the view."""
-        offsets = self._hashes.offsets[start : self._size + 1]
-        return StringTable(self._hashes.data, offsets, source=None if start else self._identity)
+        if start:
+            return StringTable(self._hashes.data, self._hashes.offsets[start : self._size + 1])
+        view = self._view
+        if view is None or len(view.offsets) <= self._size:
+            offsets = self._hashes.offsets[: self._size + 1]
+            view = self._view = StringTable(self._hashes.data, offsets, source=self._identity)
+        return view
 
     def add(self, strings: StringTable) -> Array:
         """Give each string's id, adding the new ones."""
@@ -274,14 +283,13 @@ class StringIndex:
         return self._number(strings.data, strings.offsets, 1, len(strings), insert=False)
 
     def _number(self, text: Array, edges: Array, step: int, n: int, *, insert: bool) -> Array:
-        ids, hashed = np.empty(n, np.int32), np.empty(3 * AHEAD, np.uint64)
-        done = 0
+        ids, hashed, done = np.empty(n, np.int32), np.empty(3 * AHEAD, np.uint64), 0
         while done < n:
-            stop = min(done + _BLOCK, n)
+            out = ids if n - done <= _BLOCK else ids[: done + _BLOCK]
             done, self._size = intern(
-                text, edges, step, done, self._hashes, self._size, insert, hashed, ids[:stop]
+                text, edges, step, done, self._hashes[:], self._size, insert, hashed, out
             )
-            if done == stop:
+            if done == len(out):
                 continue
             if self._size == len(self._hashes.offsets) - 1:
                 growth = 8 if self._size < 1 << 16 else 4 if self._size < 1 << 18 else 2

@@ -70,7 +70,7 @@ class Collection:
     def weigh(self, searcher: Searcher, chunk: Chunk) -> tuple[Queries, Array]:
         """Give the queries of a chunk, and the offsets of their words that count."""
         reader = self.reader
-        tokens = reader.content.analyse([chunk]).tokens
+        tokens = reader.content.tokenize(chunk)
         queries = searcher.queries(WORDS, tokens, recurs=reader.content.remembers(tokens.table))
         offsets = tokens.offsets
         if len(offsets) == 2 and len(tokens.ids) and not reader.subwords:
@@ -80,10 +80,10 @@ class Collection:
         if len(wordless := (np.diff(offsets) == 0).nonzero()[0]):
             texts = chunk.texts()
             again = Chunk([texts[i] for i in wordless], chunk.size * len(wordless) // len(texts))
-            stops = reader.everything.analyse([again]).tokens
+            stops = reader.everything.tokenize(again)
             parts.append((searcher.queries(STOPS, stops), wordless))
         if reader.subwords:
-            words = reader.unstemmed.analyse([chunk]).tokens
+            words = reader.unstemmed.tokenize(chunk)
             grams = cut_subwords(words)
             ratios = np.diff(words.offsets) / np.diff(grams.offsets).clip(1)
             parts.append((searcher.queries(GRAMS, grams).scaled(ratios), everyone))

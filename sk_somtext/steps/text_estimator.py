@@ -101,6 +101,11 @@ class TextEstimator(Transformer):
     def _read(self, analyzer: Analyzer, X: Documents) -> Iterator[Chunk]:
         return analyzer.read(X, self._decoding(), verbose=self.verbose)
 
+    def _tokenize(self, analyzer: Analyzer, X: Documents) -> TokenizedCorpus:
+        if type(X) is list and len(X) == 1 and type(X[0]) is str and not self.verbose:
+            return analyzer.tokenize(Chunk(X, len(X[0])))
+        return analyzer.analyse(self._read(analyzer, X), self.n_jobs).tokens
+
     def _altered(self, then: Snapshot) -> list[str]:
         names = then.changed(self)
         if not set(names).isdisjoint(PARAMETERS):  # "en" is "english", and a set may be a list

@@ -166,8 +166,7 @@ default="auto"
         TokenizedCorpus
             The terms of each document.
         """
-        analyzer = self._analyzer()
-        return analyzer.analyse(self._read(analyzer, X), self.n_jobs).tokens
+        return self._tokenize(self._analyzer(), X)
 
     def fit_transform(self, X: Documents, y: object = None) -> TokenizedCorpus:  # type: ignore[override]
         """Tokenise documents, and warn if more than 5% of them lose all of their words."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from .._utils.types import Document, Documents
-from ..data.corpus import Origin
+from ..data.corpus import Origin, TokenizedCorpus
 from ..data.strings import StringIndex, StringTable
 from ._documents import Chunk, Decoding, read_chunks
 from ._engine import Analysis, Engine
@@ -86,6 +86,17 @@ class Analyzer:
             self._put_back(engine)
         return analysis
 
+    def tokenize(self, chunk: Chunk) -> TokenizedCorpus:
+        """Give just the tokens of one chunk. This is the quick way for a query."""
+        if chunk.size >= _SMALL:
+            return self.analyse([chunk]).tokens
+        chunk = self._preprocessed(chunk) if self.settings.preprocessor else chunk
+        engine = self._take_engine()
+        tokens = engine.tokenize(chunk, self.origin)
+        self._last_source = tokens.table.source
+        self._put_back(engine)
+        return tokens
+
     def _preprocessed(self, chunk: Chunk) -> Chunk:
         return Chunk(list(map(self.preprocess, chunk.texts())), chunk.size)
 
@@ -108,7 +119,7 @@ class Analyzer:
 
     def terms(self, document: Document, decoding: Decoding = _UTF8) -> list[str]:
         """Give the terms of one document."""
-        return self.analyse(self.read([document], decoding)).tokens[0]
+        return self.tokenize(next(self.read([document], decoding)))[0]
 
     def words(self, document: Document, decoding: Decoding = _UTF8) -> list[str]:
         """Give the words of a document, before anything is done to them."""

@@ -48,7 +48,7 @@ class CharacterTable:
 
     def cover(self, strings: StringTable) -> Array:
         """Give the entries, filled in for every character of `strings`."""
-        i, stop = strings.offsets[0], strings.offsets[-1]
+        i, stop = strings.offsets.item(0), strings.offsets.item(-1)
         while True:
             i, code = find_missing(strings.data, i, stop, self.entries, self._missing)
             if not code:

@@ -27,7 +27,7 @@ from ..data.strings import StringTable, encode, padded
 CHUNK_SIZE = 1 << 18
 # What a document costs besides its characters, so that empty ones fill a chunk too.
 _OVERHEAD = 16
-_SLICE = 1 << 14
+_SLICE = 1 << 12
 _END = bytes([END_BYTE])
 
 
@@ -197,7 +197,8 @@ def _one_by_one(
 
 def _cut(documents: list[str] | ArrowStrings, lengths: Array) -> Iterator[Chunk]:
     ends = offsets_of(lengths + _OVERHEAD)
-    cuts = ends.searchsorted(np.arange(CHUNK_SIZE, ends[-1], CHUNK_SIZE))
+    n_chunks = max(round(ends[-1] / CHUNK_SIZE), 1)
+    cuts = ends.searchsorted(np.arange(1, n_chunks) * (ends[-1] // n_chunks))
     for start, stop in pairwise(sorted({0, *cuts.tolist(), len(documents)})):
         yield Chunk(documents[start:stop], int(ends[stop] - ends[start]))
 
@@ -206,10 +207,11 @@ def _in_slices(documents: list[str], decoding: Decoding, *, any_kind: bool) -> I
     """Cut a list without a step of Python for each document, as far as it holds only `str`."""
     for start in range(0, len(documents), _SLICE):
         part = documents[start : start + _SLICE]
-        if set(map(type, part)) == {str}:
-            yield from _cut(part, np.fromiter(map(len, part), np.int64, len(part)))
-        else:
-            yield from _one_by_one(part, start, decoding, any_kind=any_kind)
+        try:
+            chunks = _cut(part, np.fromiter(map(str.__len__, part), np.int64, len(part)))
+        except TypeError:
+            chunks = _one_by_one(part, start, decoding, any_kind=any_kind)
+        yield from chunks
 
 
 def _with_progress(chunks: Iterator[Chunk], total: int) -> Iterator[Chunk]:

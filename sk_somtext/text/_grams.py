@@ -17,7 +17,7 @@ from ..data.corpus import Origin, TokenizedCorpus
 from ..data.strings import StringIndex, StringTable
 from ._characters import spacing_table
 from ._documents import Chunk
-from ._engine import Analysis
+from ._engine import Analysis, Engine
 from ._lanes import Lane, Lanes, join
 from ._offsets import character_offsets, trace
 from ._rules import Rules
@@ -83,7 +83,7 @@ def pad(words: StringTable) -> StringTable:
     return StringTable(data, offsets)
 
 
-class TextGramEngine:
+class TextGramEngine(Engine):
     """An Engine for `analyzer="char"`."""
 
     def __init__(self, settings: Settings) -> None:
@@ -126,7 +126,7 @@ class TextGramEngine:
         return terms, sources.spans(stays.nonzero()[0][spans])
 
 
-class WordGramEngine:
+class WordGramEngine(Engine):
     """An Engine for `analyzer="char_wb"`. It cuts each distinct word once."""
 
     def __init__(self, settings: Settings) -> None:

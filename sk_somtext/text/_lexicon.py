@@ -23,6 +23,7 @@ from ._stop_words import prepare_stop_list
 # The fate of a word is its position here. A document's is the highest of its words'.
 FATES = ("blank", "stop_words", "numbers", "min_length", "kept")
 KEPT, _STOPPED = FATES.index("kept"), FATES.index("stop_words")
+_ALL_KEPT = np.array([KEPT], np.uint8)
 # Few enough words to share out among threads, and to let Ctrl-C through.
 _STEM_BLOCK = 1 << 12
 
@@ -113,11 +114,14 @@ class Lexicon:
         """Give each word's form, term and fate. Only new forms are worked on."""
         as_they_are = callable(self._settings.analyzer)
         known = len(self.forms)
+        if len(words) > _STEM_BLOCK:
+            self.forms.reserve(len(words))
         form_ids = self.forms.add(words if as_they_are else self._form.of_all(words))
-        new = self.forms.table(known)
-        fates = np.full(len(new), KEPT, np.uint8) if as_they_are else self._fates(new)
-        self._fate_of_form.extend(fates)
-        self._term_of_form.extend(self._number_terms(new, (fates == KEPT).nonzero()[0], n_jobs))
+        if len(self.forms) > known:
+            new = self.forms.table(known)
+            fates = _ALL_KEPT.repeat(len(new)) if as_they_are else self._fates(new)
+            self._fate_of_form.extend(fates)
+            self._term_of_form.extend(self._number_terms(new, (fates == KEPT).nonzero()[0], n_jobs))
         terms, fates = self._term_of_form.values[form_ids], self._fate_of_form.values[form_ids]
         if self._spared and len(stopped := (fates == _STOPPED).nonzero()[0]):
             spared = stopped[[bool(self._spared.match(w)) for w in words.take(stopped).tolist()]]
@@ -127,7 +131,7 @@ class Lexicon:
         return form_ids, terms, fates
 
     def _fates(self, forms: StringTable) -> Array:
-        fates = np.full(len(forms), KEPT, np.uint8)
+        fates = _ALL_KEPT.repeat(len(forms))
         if self._settings.min_length > 1:
             lengths = np.fromiter(map(len, forms.tolist()), np.int64, len(forms))
             fates[lengths < self._settings.min_length] = FATES.index("min_length")
@@ -135,16 +139,17 @@ class Lexicon:
             fates[_are_numbers(forms)] = FATES.index("numbers")
         if self.stop_list:
             fates[self.stop_list.holds(forms)] = _STOPPED
-        fates[forms.sizes() == 0] = FATES.index("blank")
+        fates[forms.empty_ones()] = FATES.index("blank")
         return fates
 
     def _number_terms(self, forms: StringTable, kept: Array, n_jobs: int | None) -> Array:
+        if self.terms is not self.forms and len(kept) == len(forms) <= _STEM_BLOCK:
+            return self.terms.add(self._stemming.terms(forms))
         terms = np.full(len(forms), GAP, np.int32)
         if self.terms is self.forms:
             terms[kept] = kept + len(self._term_of_form)
-        elif len(kept) == len(forms) <= _STEM_BLOCK:
-            return self.terms.add(self._stemming.terms(forms))
         else:
+            self.terms.reserve(len(kept))
             forms = forms if len(kept) == len(forms) else forms.take(kept)
             blocks = slices(
                 len(kept), len(kept) // (2 * -(-len(kept) // (2 * _STEM_BLOCK)) or 1) + 1

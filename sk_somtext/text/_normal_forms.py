@@ -125,7 +125,7 @@ class NormalForm:
     def of_all(self, strings: StringTable) -> StringTable:
         """Give the normal form of each string, by a table wherever that is enough."""
         table, n = self._folding.cover(strings), len(strings)
-        data = np.empty(2 * (strings.offsets[-1] - strings.offsets[0]) + PADDING, np.uint8)
+        data = np.empty(2 * strings.n_bytes() + PADDING, np.uint8)
         offsets, hard = np.zeros(n + 1, np.int64), np.empty(n, np.int64)
         hard = hard[: utf8.fold(strings.data, strings.offsets, table, data, offsets[1:], hard)]
         folded = StringTable(data, offsets)

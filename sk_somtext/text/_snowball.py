@@ -31,7 +31,7 @@ class _Stemmers:
         except IndexError:
             if not (stemmer := self._new(self._name, b"UTF_8")):
                 return None
-        data = np.empty(2 * (words.offsets[-1] - words.offsets[0]) + 2 * PADDING, np.uint8)
+        data = np.empty(2 * words.n_bytes() + 2 * PADDING, np.uint8)
         offsets, library = (
             np.zeros(len(words.offsets), np.int64),
             (self._stem, self._length, stemmer),

@@ -69,7 +69,7 @@ class RuleSplitter:
             for spelling in rules.listed
         ]
         self._kinds = kinds
-        self._grammar = Grammar(kinds.entries, bridges, np.array(keys, np.uint64), _sets(kinds))
+        self._grammar = Grammar(kinds.entries, bridges, np.array(keys, np.uint64), _sets(kinds))[:]
 
     def scan(self, text: Array, ends: Array, *, breaks: bool) -> Iterator[Array]:
         """Yield the edges of the words in `text`, some at a time, and fill in `ends`."""
@@ -81,9 +81,9 @@ class RuleSplitter:
             yield edges[: 2 * n]
             if n_words:
                 ends[done : state[joining.DOCUMENT]] += n_words
-            done, n_words = state[joining.DOCUMENT], n_words + n
-            if state[joining.WANTED]:
-                self._kinds.learn(int(state[joining.WANTED]))
+            done, n_words = state.item(joining.DOCUMENT), n_words + n
+            if wanted := state.item(joining.WANTED):
+                self._kinds.learn(wanted)
 
     def split_bytes(
         self, text: Array, n: int, index: StringIndex, *, breaks: bool

@@ -98,7 +98,7 @@ def without_possessives(algorithm: Algorithm, words: StringTable) -> StringTable
     """Take off the 's of English words, which not every English stemmer does."""
     if algorithm not in _ENGLISH:
         return words
-    data = np.empty(words.offsets[-1] - words.offsets[0] + PADDING, np.uint8)
+    data = np.empty(words.n_bytes() + PADDING, np.uint8)
     offsets = np.zeros(len(words.offsets), np.int64)
     drop_possessives(words.data, words.offsets, data, offsets[1:])
     return StringTable(data, offsets)
@@ -109,7 +109,7 @@ def stem(algorithm: Stemmer, words: StringTable, *, is_valid: bool = False) -> S
 
     `is_valid` promises that no word holds a lone surrogate.
     """
-    if words.offsets[-1] - words.offsets[0] > LONGEST_WORD and not callable(algorithm):
+    if words.n_bytes() > LONGEST_WORD and not callable(algorithm):
         too_long = (words.sizes() > LONGEST_WORD).nonzero()[0]
         if len(too_long):
             short = words.replace(too_long, StringTable.from_list([""] * len(too_long)))

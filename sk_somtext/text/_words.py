@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from .._kernels.tokens import best_fates
+from .._kernels.tokens import best_fates, remap
 from .._utils.types import Array
 from ..data.corpus import Origin, TokenizedCorpus
 from ..data.strings import StringIndex, StringTable
 from ._documents import Chunk
-from ._engine import Analysis
+from ._engine import Analysis, Engine
 from ._lanes import Lane, Lanes, Piece, join
 from ._lexicon import FATES, KEPT, Lexicon
 from ._ngrams import GAP, form_ngrams, pair_code
@@ -21,7 +21,7 @@ from ._splitting import splitter_of
 _BLANK = StringTable.from_list([""])
 
 
-class WordEngine:
+class WordEngine(Engine):
     """An Engine for words, and for the terms of a user's function."""
 
     def __init__(self, settings: Settings) -> None:
@@ -50,6 +50,18 @@ class WordEngine:
         written = self._spell(pieces.copy(), origin) if spell else None
         tokens = self._sequences(pieces, self._lanes.codes(), self._lexicon.terms.table(), origin)
         return Analysis(tokens, {} if fates is None else self._losses(fates, tokens), written)
+
+    def tokenize(self, chunk: Chunk, origin: Origin) -> TokenizedCorpus:
+        """Give just the tokens of one chunk, at the lowest fixed cost."""
+        if self._breaks:
+            return super().tokenize(chunk, origin)
+        lane = self._lanes.all[0]
+        ids, offsets = self._splitter.split(chunk, lane.words, breaks=False)
+        if len(lane.words) > (known := len(lane.codes.values)):
+            self._learn(lane, lane.words.table(known))
+        ends = np.zeros(len(offsets), np.int64)
+        n = remap(ids, offsets, lane.codes.values, 0, ids, 0, ends[1:])
+        return TokenizedCorpus.from_ids(ids[:n], ends, self._lexicon.terms.table(), origin)
 
     def locate(self, text: str) -> tuple[list[str], Array]:
         """Give the terms of one text, and a row with the start and stop of each."""
