@@ -26,7 +26,7 @@ LANGUAGES = [
 ]
 HARD = (
     "aAIİınt-'’.:l ßŉœǰéё\0\u0301\u0307\u0316\u0345\u05b0\u05bc\u064e\u0651\u0654\u0640\u093c\u094d"
-    "\u09be\u09c7\u1100\u1161\u11a8\u200c\u200d\u3099\uff9eաեւևσςΣΐאﬁाकऩड़امیك가か😀🏽\ud800"
+    "\u09be\u09c7\u1100\u1161\u11a8\u200c\u200d\xad\ufe0f\u3099\uff9eաեւևσςΣΐאﬁाकऩड़امیك가か😀🏽\ud800"
 )
 forms = st.builds(
     Settings,

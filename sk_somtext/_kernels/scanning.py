@@ -88,7 +88,7 @@ def _join_letters(
     if kind == AMPERSAND:
         plural = n_left == 1 and n_right == 2 and text[u(stop - 1)] | 32 == ord("s")
         return after if plural or (n_left <= 2 and n_right == 1) else 0
-    joins = n_left == n_right == 1 or is_listed(text, listed, start, stop)
+    joins = n_left == n_right == 1 or (n_right < LONG and is_listed(text, listed, start, stop))
     return after_initials(text, kinds, state, beyond) if joins else 0
 
 
@@ -107,8 +107,9 @@ def find_words(
     each clause mark, blank line and end of a document. `ends` gets the number of words written
     when each document ends.
 
-    `grammar` is a Grammar as a plain tuple, which numba recognises sooner. The kernel stops early if `edges` fills up, or at a character of unknown kind, which it names
-    in `state[WANTED]`. It carries on from `state` when called again.
+    The kernel stops early if `edges` fills up, or at a character of unknown kind, which it names
+    in `state[WANTED]`. It carries on from `state` when called again. `grammar` is a Grammar as a
+    plain tuple, which numba recognises sooner.
     """
     kinds, bridges, listed, sets = grammar
     i, document, last = state[POSITION], state[DOCUMENT], state[LAST_KIND]

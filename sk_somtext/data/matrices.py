@@ -35,7 +35,7 @@ def make_csr(data: Array, indices: Array, indptr: Array, n_columns: int) -> Matr
     if shape[0] != 1:
         return kind((data, indices, indptr), shape=shape)
     # SciPy's checks would take as long as all else that is done for one document.
-    row = kind.__new__(kind)
+    row = cast(Matrix, object.__new__(kind))
     vars(row).update(vars(_empty_row(kind, n_columns)), data=data, indices=indices, indptr=indptr)
     return row
 

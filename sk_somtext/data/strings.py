@@ -237,9 +237,10 @@ class StringIndex:
 
     def _allocate(self, capacity: int, n_bytes: int) -> None:
         check_term_count(capacity := max(capacity, 1))
+        spread = 4 if capacity <= 1 << 16 else 2  # fewer collisions, as far as the cache allows
         self._hashes = HashTable(
             seeds=_SEEDS,
-            slots=np.zeros(2 << (capacity - 1).bit_length(), np.uint32),
+            slots=np.zeros(spread << (capacity - 1).bit_length(), np.uint32),
             keys=np.empty(2 * capacity, np.uint64),
             data=np.empty(n_bytes + PADDING, np.uint8),
             offsets=np.empty(capacity + 1, np.int64),

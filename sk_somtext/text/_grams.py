@@ -24,7 +24,7 @@ from ._rules import Rules
 from ._settings import Settings
 from ._splitting import RuleSplitter
 
-_MAX_EDGES = 1 << 15
+_MAX_EDGES = 1 << 17
 _SPACES = re.compile(r"\s\s+")
 
 

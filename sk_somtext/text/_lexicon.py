@@ -47,7 +47,7 @@ class Stemming:
         """Give the term of each form."""
         algorithm, terms = self._settings.stemmer, forms
         if algorithm is not None:
-            given = forms.apply(self._for_stemmer) if self._for_stemmer else forms
+            given = forms.apply(self._as_expected) if self._for_stemmer else forms
             terms = stem(algorithm, given, is_valid=self._settings.uses_word_rule)
         if self._whole is not None:
             bare = without_possessives(algorithm, forms)
@@ -59,6 +59,10 @@ class Stemming:
             chosen = (places >= 0).nonzero()[0]
             terms = terms.replace(chosen, targets.take(places[chosen]))
         return terms
+
+    def _as_expected(self, words: str) -> str:
+        assert self._for_stemmer is not None
+        return self._for_stemmer("\0" + words)[1:]  # a pattern is far quicker from a fixed start
 
     def _forms(self, name: str, entries: Sequence[str]) -> StringTable:
         """Give the normal form of each entry, which must be one word or one pair of letters."""

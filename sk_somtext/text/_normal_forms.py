@@ -14,7 +14,7 @@ from .._kernels.strings import PADDING
 from .._kernels.utf8 import MAX_MARKS
 from ..data.strings import StringTable, encode
 from ._characters import APOSTROPHES, CharacterTable, kinds_table
-from ._rules import LINE_SPACE, Rewrite, Rules
+from ._rules import JOINERS, LINE_SPACE, Rewrite, Rules
 
 _TOO_MANY_MARKS = re.compile(b"%c{%d}(%c+)" % (MARK, MAX_MARKS, MARK))
 _A_FEW_WORDS = re.compile(r".{1,64}[^\0]*", re.DOTALL)
@@ -147,11 +147,11 @@ class NormalForm:
             block, normals, kinds, sensitive, strict=True
         ):
             parts, spelt = unicodedata.normalize("NFKD", character), encode(normal)
-            entry = utf8.KNOWN | utf8.IS_MARK * (kind == MARK)
-            if parts != character or kind == MARK:
+            entry = utf8.KNOWN | utf8.IS_MARK * (kind <= MARK)
+            if parts != character or kind <= MARK:  # an invisible one may stand between marks
                 entry |= utf8.LOADED | utf8.STACKS * bool(unicodedata.combining(parts[0]))
             if (
-                kind == INVISIBLE
+                character in JOINERS
                 or len(spelt) > min(4, 2 * len(encode(character)))
                 or _COMPOSING.match(parts)
                 or (parts[0] > "\x7f" and parts[0] in _composing_in_block(ord(parts[0]) // 128))

@@ -40,14 +40,14 @@ class Rules(NamedTuple):
     ] = ()  # patterns for the long entries that drop their letters and pairs
     spared: tuple[str, ...] = ()  # patterns for the written words that no built-in list drops
     # Each distinct word.
-    kept: tuple[str, ...] = ()  # patterns for the invisible characters that stay
+    kept: tuple[str, ...] = ()  # patterns for those of JOINERS that stay
     kept_for_stemmer: tuple[str, ...] = ()
     cased: tuple[Rewrite, ...] = ()  # affixes that letter case shows
     capitals: tuple[tuple[str, str], ...] = ()  # what these become in lower case
     joiners: tuple[Rewrite, ...] = ()  # only for the words of the word rule
     spellings: tuple[Rewrite, ...] = ()  # for character n-grams too
     affixes: tuple[Rewrite, ...] = ()
-    for_stemmer: tuple[Rewrite, ...] = ()  # what the language's stemmer expects instead
+    for_stemmer: tuple[Rewrite, ...] = ()  # what its stemmer expects; words start after a NUL too
 
 
 # Unicode's Emoji property, less what is mostly typography: digits, ©, ™, arrows and bullets.
@@ -58,6 +58,8 @@ _EMOJI = (
     "\U0001f400-\U0001f64f\U0001f680-\U0001f6ff\U0001f7e0-\U0001f7ff\U0001f90c-\U0001f9ff"
     "\U0001fa70-\U0001faff"
 )
+# The invisible characters that a rule may keep.
+JOINERS = "\u200c\u200d" + "".join(map(chr, range(0xE0020, 0xE0080)))
 _SKIN_TONES = "\U0001f3fb-\U0001f3ff"
 _TATWEEL = "\u0640"
 _ARMENIAN_TONES = "\u055b\u055c\u055e\u055f"  # written inside the word that they stress
@@ -98,6 +100,10 @@ def _endings_after_colon(endings: str) -> Rules:
 def _without_tonos(match: Match[str]) -> str:
     parts = unicodedata.normalize("NFD", match[0])
     return unicodedata.normalize("NFC", parts.replace("\u0301", ""))
+
+
+def _with_teh_marbuta(match: Match[str]) -> str:
+    return match[0][:-1] + "ة"
 
 
 _ALL = ""
@@ -160,7 +166,7 @@ _ROWS: list[tuple[int, str, Rules]] = [  # edition, languages, rules
     (2, "arabic", Rules(
         spellings=_letters("[أإآ] [ىی] ة ک", "ا ي ه ك"),
         # After the article a last ه is no pronoun, and Snowball knows that ending only as ة.
-        for_stemmer=(Rewrite(rf"{_START}((?:[وفبك]?ال|لل)[^\0]+)ه(?=\0)", lambda word: word[1] + "ة"),),
+        for_stemmer=(Rewrite(r"\0((?:[وفبك]?ال|لل)[^\0]+)ه(?=\0)", _with_teh_marbuta),),
     )),
     (2, "armenian", Rules(spellings=(Rewrite("ւ(?<=[եԵ].)", "վ", "ւ"),))),
     (2, "catalan", _elisions("d l m n s t")),

@@ -52,4 +52,4 @@ def _stemmers(algorithm: str) -> _Stemmers | None:
 def stem_in_place(algorithm: str, words: StringTable) -> StringTable | None:
     """Stem words that are valid UTF-8, or give None if PyStemmer itself has to."""
     stemmers = _stemmers(algorithm)
-    return stemmers and stemmers.stem(words)
+    return None if stemmers is None else stemmers.stem(words)
