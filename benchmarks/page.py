@@ -19,7 +19,7 @@ from playwright.sync_api import sync_playwright
 from sklearn.pipeline import make_pipeline
 
 from sk_somtext import DocumentMap, SomlibVectorizer
-from sk_somtext.datasets import load_scipy_docs
+from sk_somtext.datasets import load_everyday_texts
 from sk_somtext.plot import map_page
 
 COLLECTIONS = {
@@ -84,12 +84,12 @@ def measure(folder, path):
 
 
 def draw(path):
-    docs = load_scipy_docs()
-    model = fitted(docs.data, (10, 12), "en", min_df=3, min_length=3, numbers=False)
+    docs = load_everyday_texts()
+    model = fitted(docs.data, (5, 7), "en")
     classes = [docs.target_names[label] for label in docs.target]
-    map_page(model, docs.data, docs.names, classes, heading="SciPy's docstrings").save(path)
-    (unit,) = model.predict([docs.data[docs.names.index("scipy.signal.butter")]])
-    with opened(path, viewport={"width": 1360, "height": 800}) as tab:
+    map_page(model, docs.data, docs.names, classes, heading="Everyday texts").save(path)
+    (unit,) = model.predict(["Knead the dough and bake the bread"])
+    with opened(path, viewport={"width": 1280, "height": 680}) as tab:
         tab.click(f"#unit-{unit}")
         tab.mouse.move(0, 0)
         tab.screenshot(path=Path(__file__).parent.parent / "docs" / "images" / "page.png")

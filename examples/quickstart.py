@@ -1,4 +1,4 @@
-"""Vectorise the files of a folder, or else SciPy's docstrings, and write a map of them."""
+"""Vectorise the files of a folder, or else some everyday texts, and write a map of them."""
 
 import argparse
 import math
@@ -18,7 +18,7 @@ from sk_somtext import (
     TermStatistics,
     UnitNormalizer,
 )
-from sk_somtext.datasets import load_scipy_docs
+from sk_somtext.datasets import load_everyday_texts
 from sk_somtext.plot import map_page
 from sk_somtext.text import read_texts, strip_html
 
@@ -109,7 +109,7 @@ def run(folder, pattern, language, encoding, page):
     if folder:
         texts, names, classes, links = read_folder(folder, pattern, encoding, page)
     else:
-        docs = load_scipy_docs()
+        docs = load_everyday_texts()
         texts, names, links = docs.data, docs.names, None
         classes = [docs.target_names[label] for label in docs.target]
 
@@ -118,7 +118,7 @@ def run(folder, pattern, language, encoding, page):
     show(steps[0].transform(texts), X, steps.get_feature_names_out(), names)
 
     model = make_pipeline(steps, DocumentMap(map_shape(len(texts)), random_state=0).fit(X))
-    heading = folder.resolve().name if folder else "SciPy's docstrings"
+    heading = folder.resolve().name if folder else "Everyday texts"
     map_page(model, texts, names, classes, links, heading=heading).save(page)
     print(f"\nOpen the map in a browser: {page.absolute().as_uri()}")
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import skops.io
 from helpers import assert_same, five_steps, run_python
-from saved_models import DOCUMENTS, FOLDER
+from saved_models import DOCUMENTS, FOLDER, results_of_others
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
@@ -102,6 +102,10 @@ def test_what_earlier_releases_saved(path):
     assert "barn owl" in saved["vectorizer"].vocabulary_
     np.testing.assert_allclose(saved["neighbors"].transform(X).toarray(), saved["graph"])
     np.testing.assert_allclose(saved["map"].transform(X), saved["distances"])
+    if not path.name.startswith("format1"):
+        for found, expected in zip(results_of_others(saved), saved["results"], strict=True):
+            np.testing.assert_allclose(found, expected)
+        assert "müller's" in saved["others"]["words"].get_feature_names_out()
 
 
 @pytest.mark.filterwarnings("ignore:This .* was saved with the stemmer")

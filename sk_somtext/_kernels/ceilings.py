@@ -17,8 +17,8 @@ import math
 from typing import NamedTuple
 
 from .jit import Array, inlined, kernel, prefetch, u
-from .lanes import LANES, add_product, larger, largest, load, repeated, store, total
 from .overlap import Vectors
+from .simd import LANES, add_product, larger, largest, load, repeated, store, total
 
 RARE, COMMON, HEAD = range(3)
 TILE = 4 * LANES  # rows

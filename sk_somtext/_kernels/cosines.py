@@ -6,8 +6,8 @@ import numpy as np
 
 from .ceilings import TILE, Batch, ByteIndex, add_rare, needed, plan, set_common, tighten
 from .jit import Array, count_bits, inlined, kernel, lowest_bit, prefetch, u
-from .lanes import LANES, at_least, load, repeated, store
 from .overlap import COSINE, Found, Vectors, distance_to, spread, wipe
+from .simd import LANES, at_least, load, repeated, store
 
 # As NumPy's numbers, they spare numba from compiling the kernels again for each constant.
 _NONE, _ABOVE_ALL = cast(int, np.int64(0)), cast(int, np.int64(65535))

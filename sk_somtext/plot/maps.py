@@ -35,6 +35,7 @@ def _shade_by_distance(ax: Axes, distances: Array) -> Array:
 def _shade_by_class(ax: Axes, mix: ClassMix, purities: Array, shape: tuple[int, int]) -> Array:
     commonest = mix.colours[np.ravel(mix.counts.argmax(axis=1))]
     colours = 1 - _PURE * purities[:, None] * (1 - commonest)
+    colours[purities == 0] = 0.96  # an empty unit is still part of the grid
     draw_cells(ax, colours.reshape(*shape, 3))
     patches = [pyplot().Rectangle((0, 0), 1, 1, color=colour) for colour in mix.colours]
     legend = ax.legend(

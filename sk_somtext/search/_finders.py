@@ -12,8 +12,8 @@ from .._kernels import candidates, ceilings
 from .._kernels.candidates import LOWEST_SCORE, Scratch, Targets, find_candidates
 from .._kernels.ceilings import COMMON, HEAD, Batch, ByteIndex, fill_index
 from .._kernels.cosines import Shortlist, search_cosines
-from .._kernels.lanes import LANES
 from .._kernels.overlap import COSINE, WEIGHTED_JACCARD, Found, some_distances
+from .._kernels.simd import LANES
 from .._utils.spans import offsets_of
 from .._utils.types import Array
 from ..data.matrices import column_counts

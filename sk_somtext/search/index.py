@@ -1,10 +1,11 @@
 """TextIndex: BM25 search from text."""
 
 from collections.abc import Iterator
-from typing import Self, overload
+from typing import ClassVar, Self, overload
 
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
+from sklearn.utils.metadata_routing import UNUSED
 
 from .._utils.base import Estimator
 from .._utils.checks import (
@@ -74,6 +75,10 @@ class TextIndex(Estimator):
     """
 
     _state: Collection | None = None
+
+    # To scikit-learn, every argument of `fit` but X and y is metadata that could be routed.
+    __metadata_request__fit: ClassVar = {"documents": UNUSED}
+    __metadata_request__partial_fit: ClassVar = {"documents": UNUSED}
 
     def __init__(
         self,
