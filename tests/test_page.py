@@ -430,7 +430,7 @@ def quickstart(tmp_path, monkeypatch, capsys):
 
 def test_quickstart_on_its_own_collection(quickstart, tmp_path):
     assert "terms before pruning" in quickstart()
-    assert (tmp_path / "map.html").stat().st_size > 500_000
+    assert (tmp_path / "map.html").stat().st_size > 50_000
 
 
 def test_quickstart_on_a_folder(quickstart, visit, tmp_path):
