@@ -339,10 +339,12 @@ def main(corpora):
                 indexing(documents),
                 searching(fitted[0].transform(documents), library),
             ):
-                theirs, ours = race(*jobs, rounds=3, budget=2)
+                for job in jobs if size == SIZES[0] else ():
+                    job()  # so that compiling does not use up the budget
+                theirs, ours = race(*jobs, rounds=3, budget=0.7)
                 ratios.setdefault((name, peer), {})[size] = f"{theirs / ours:.1f}x"
             for name, job in looking(documents, folder):
-                times.setdefault(name, []).append(duration(*race(job, rounds=2, budget=2)))
+                times.setdefault(name, []).append(duration(*race(job, rounds=2, budget=1)))
 
     columns = [f"{size:,} document{'s' * (size > 1)}" for size in SIZES]
     heading("Every interface: the peer's time over ours", "Job", "Peer", *columns)

@@ -120,6 +120,7 @@ def test_arabic_pronouns_still_come_off():
 @pytest.mark.parametrize("stemmer", ["auto", None])
 def test_dotted_capitals_are_no_stop_words(stemmer):
     assert terms("us U.S. who W.H.O.", stop_words="en", stemmer=stemmer) == ["us", "who"]
+    assert terms("U.S. W.H.O.", stop_words="en", stemmer=stemmer, min_length=3) == ["who"]
     assert terms("U.S. e.g.", stop_words=["U.S.", "e.g."], stemmer=stemmer) == []
 
 

@@ -14,6 +14,7 @@ from .._utils.spans import offsets_of
 from .._utils.threads import map_rows, map_threads, row_blocks
 from .._utils.types import Array, State
 from ..data.corpus import positions
+from ..data.matrices import index_dtype
 from ..data.strings import StringIndex, StringTable
 from ._fields import STOPS, WORDS, Field
 
@@ -182,7 +183,7 @@ class Segment:
     def by_document(self) -> sparse.csr_array:
         """The counts of WORDS, with a row for each document. Only feedback needs them."""
         starts = self.postings.starts[: len(self.terms[WORDS]) + 1]
-        starts = starts.astype(sparse.get_index_dtype(maxval=starts[-1]))
+        starts = starts.astype(index_dtype(int(starts[-1])))
         arrays = self.postings.counts[: starts[-1]], self.postings.rows[: starts[-1]], starts
         return sparse.csc_array(arrays, shape=(self.n, len(starts) - 1)).tocsr()
 

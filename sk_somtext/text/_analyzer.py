@@ -119,6 +119,8 @@ class Analyzer:
 
     def terms(self, document: Document, decoding: Decoding = _UTF8) -> list[str]:
         """Give the terms of one document."""
+        if type(document) is str:
+            return self.tokenize(Chunk([document], len(document)))[0]
         return self.tokenize(next(self.read([document], decoding)))[0]
 
     def words(self, document: Document, decoding: Decoding = _UTF8) -> list[str]:

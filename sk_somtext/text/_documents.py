@@ -4,6 +4,7 @@ import codecs
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Sized
+from functools import lru_cache
 from io import IOBase
 from itertools import chain, islice, pairwise
 from operator import length_hint
@@ -28,6 +29,7 @@ CHUNK_SIZE = 1 << 18
 # What a document costs besides its characters, so that empty ones fill a chunk too.
 _OVERHEAD = 16
 _SLICE = 1 << 12
+_BYTES = (bytes, bytearray)
 _END = bytes([END_BYTE])
 
 
@@ -102,11 +104,17 @@ class Decoding(NamedTuple):
             if (best := from_bytes(data).best()) is None:
                 raise UnicodeError("no encoding fits")
             return str(best)
-        codec = codecs.lookup(self.encoding)
-        if codec.name.startswith("utf-32"):  # its mark starts as that of UTF-16 does
-            return data.decode(codec.name, self.decode_error)
-        given = webencodings.Encoding(codec.name, codec)
+        given = _codec(self.encoding)
+        if given.name.startswith("utf-32"):  # its mark starts as that of UTF-16 does
+            return data.decode(given.name, self.decode_error)
         return webencodings.decode(data, given, self.decode_error)[0]
+
+
+@lru_cache(maxsize=16)
+def _codec(encoding: str) -> webencodings.Encoding:
+    """Name Python's codec to webencodings, which would read the name by the web's rules."""
+    codec = codecs.lookup(encoding)
+    return webencodings.Encoding(codec.name, codec)
 
 
 _UTF8 = Decoding()
@@ -140,7 +148,7 @@ def _as_text(document: object, position: int, decoding: Decoding) -> str | None:
     """Give the text of a document, or None if it is of no kind that has one."""
     if isinstance(document, str):
         return document
-    if isinstance(document, bytes | bytearray):
+    if isinstance(document, _BYTES):
         return _decoded(bytes(document), f"Document {position}", decoding)
     if isinstance(document, os.PathLike):
         with open(document, "rb", buffering=0) as file:  # twice as fast as text mode

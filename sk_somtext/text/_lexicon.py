@@ -18,7 +18,7 @@ from ._normal_forms import Rewriter
 from ._settings import Settings
 from ._splitting import splitter_of
 from ._stemmers import is_compiled, stem, without_possessives
-from ._stop_words import prepare_stop_list
+from ._stop_words import StopList, prepare_stop_list
 
 # The fate of a word is its position here. A document's is the highest of its words'.
 FATES = ("blank", "stop_words", "numbers", "min_length", "kept")
@@ -123,7 +123,7 @@ class Lexicon:
         form_ids = self.forms.add(words if as_they_are else self._form.of_all(words))
         if len(self.forms) > known:
             new = self.forms.table(known)
-            fates = _ALL_KEPT.repeat(len(new)) if as_they_are else self._fates(new)
+            fates = _ALL_KEPT.repeat(len(new)) if as_they_are else self._fates(new, self.stop_list)
             self._fate_of_form.extend(fates)
             self._term_of_form.extend(self._number_terms(new, (fates == KEPT).nonzero()[0], n_jobs))
         terms, fates = self._term_of_form.values[form_ids], self._fate_of_form.values[form_ids]
@@ -131,18 +131,20 @@ class Lexicon:
             spared = stopped[[bool(self._spared.match(w)) for w in words.take(stopped).tolist()]]
             if len(spared):
                 forms = self.forms.table().take(form_ids[spared])
-                terms[spared], fates[spared] = self.terms.add(self._stemming.terms(forms)), KEPT
+                fates[spared] = self._fates(forms, None)
+                kept = (fates[spared] == KEPT).nonzero()[0]
+                terms[spared[kept]] = self.terms.add(self._stemming.terms(forms.take(kept)))
         return form_ids, terms, fates
 
-    def _fates(self, forms: StringTable) -> Array:
+    def _fates(self, forms: StringTable, stop_list: StopList | None) -> Array:
         fates = _ALL_KEPT.repeat(len(forms))
         if self._settings.min_length > 1:
             lengths = np.fromiter(map(len, forms.tolist()), np.int64, len(forms))
             fates[lengths < self._settings.min_length] = FATES.index("min_length")
         if not self._settings.numbers:
             fates[_are_numbers(forms)] = FATES.index("numbers")
-        if self.stop_list:
-            fates[self.stop_list.holds(forms)] = _STOPPED
+        if stop_list:
+            fates[stop_list.holds(forms)] = _STOPPED
         fates[forms.empty_ones()] = FATES.index("blank")
         return fates
 

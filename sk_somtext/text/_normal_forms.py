@@ -68,6 +68,7 @@ class NormalForm:
     def __init__(self, rules: Rules, *, lowercase: bool, strip_accents: bool) -> None:
         self._rules, self._lowercase, self._strip_accents = rules, lowercase, strip_accents
         self._kept = re.compile("|".join(rules.kept)) if rules.kept else None
+        self._plain_capitals = not any(capital.isascii() for capital, _ in rules.capitals)
         self._before = Rewriter(rules.cased)
         self._after = Rewriter(rules.spellings + rules.joiners + rules.affixes)
         self._trim = Rewriter((Rewrite(f"[{LINE_SPACE} ]"),) * bool(rules.joiners) + rules.affixes)
@@ -97,6 +98,8 @@ class NormalForm:
 
     def readable(self, text: str) -> str:
         """Tidy `text` and lower its case, but leave its spelling: "Straße" gives "straße"."""
+        if text.isascii() and self._plain_capitals:
+            return text.lower() if self._lowercase else text
         text = self._tidy(text)
         return self._settle_capitals(text).lower() if self._lowercase else text
 
