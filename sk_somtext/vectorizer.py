@@ -280,7 +280,7 @@ class SomlibVectorizer(TextEstimator):
         warn_of_losses(counted, fates)
         assert counted.sample is not None  # which, for one batch, is all of it
         ids, offsets = counted.sample.tokens.ids, counted.sample.tokens.offsets
-        del counted  # let go of the pruned terms before the matrix takes its space
+        del counted, fates  # let go of the pruned terms before the matrix takes its space
         dtype, width = np.dtype(self.dtype), len(model.idf)
         vectors = self._weigh(
             count_columns(ids, offsets, column_of, width, dtype, self.n_jobs), model

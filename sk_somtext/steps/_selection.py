@@ -154,8 +154,7 @@ class Selection:
 
     def choose_terms(self, tally: Tally, keep: StringTable | None = None) -> Choice:
         """Choose among terms, and list the kept ones in the order of their spelling."""
-        df = np.ascontiguousarray(tally.df)
-        seen = df > 0
+        df, seen = tally.df, tally.df > 0
         forced = seen & (False if keep is None else keep.find(tally.table) >= 0)
         return self._choose(df, tally.tf_total, tally.n_documents, seen, forced, tally.table.sort)
 

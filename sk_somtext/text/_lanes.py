@@ -16,7 +16,7 @@ from ._documents import Chunk
 _SLAB = 1 << 23
 _RUN = 16  # pieces that one thread joins in a row
 # So many new words are worth working on at once, while the threads scan on.
-_BATCH = 1 << 12
+_BATCH = 1 << 11
 
 
 class Lane:
