@@ -1,4 +1,4 @@
-"""Print every table of the manual's benchmarks page: python benchmarks/run.py CORPORA."""
+"""Print every table of the manual's pages of figures: python benchmarks/run.py CORPORA."""
 
 import subprocess
 import sys
