@@ -76,7 +76,7 @@ def instruction(define: Callable[..., Definition]) -> Callable[..., Any]:
     return cast(Callable[..., Any], intrinsic(define))
 
 
-def _address(
+def address(
     context: BaseContext,
     builder: ir.IRBuilder,
     data: types.Array,
@@ -84,7 +84,7 @@ def _address(
     kind: ir.Type,
     size: int,
 ) -> ir.Value:
-    """Point to `size` bytes as one value. The first two `args` are the array and the position."""
+    """Point to `size` entries as one value. The first two `args` are the array and the position."""
     array = context.make_array(data)(context, builder, args[0])
     if context.enable_boundscheck:
         cgutils.do_boundscheck(context, builder, builder.add(args[1], _I64(size - 1)), array.nitems)
@@ -95,7 +95,7 @@ def _load64(_: Context, data: types.Array, position: types.Integer) -> Definitio
     """Read eight bytes from any position of a byte array, the first being the lowest."""
 
     def code(context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Values) -> ir.Value:
-        return builder.load(_address(context, builder, data, args, _I64, 8), align=1)
+        return builder.load(address(context, builder, data, args, _I64, 8), align=1)
 
     return types.uint64(data, types.int64), code
 
@@ -106,7 +106,7 @@ def _store64(
     """Write eight bytes to any position of a byte array, the first being the lowest."""
 
     def code(context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Values) -> ir.Value:
-        builder.store(args[2], _address(context, builder, data, args, _I64, 8), align=1)
+        builder.store(args[2], address(context, builder, data, args, _I64, 8), align=1)
         return context.get_dummy_value()
 
     return types.void(data, types.int64, types.uint64), code
@@ -124,7 +124,7 @@ def _between(
             first = builder.insert_element(wide(None), byte, cgutils.int32_t(0))
             return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, 64)(None))
 
-        pointer = _address(context, builder, data, args, wide, 64)
+        pointer = address(context, builder, data, args, wide, 64)
         above = builder.sub(builder.load(pointer, align=1), repeated(args[2]))
         inside = builder.icmp_unsigned("<=", above, repeated(builder.sub(args[3], args[2])))
         return builder.bitcast(inside, _I64)

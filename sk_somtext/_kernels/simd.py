@@ -14,7 +14,7 @@ from numba.core import cgutils, types
 from numba.core.base import BaseContext
 from numba.core.datamodel import models
 
-from .jit import Array
+from .jit import Array, address
 
 LANES = 64
 Lanes = NewType("Lanes", object)
@@ -42,14 +42,8 @@ _Typed = tuple[object, Callable[..., ir.Value]]  # a signature, and what generat
 def _address(
     context: BaseContext, builder: ir.IRBuilder, kind: types.Array, args: list[ir.Value]
 ) -> ir.Value:
-    array = context.make_array(kind)(context, builder, args[0])
-    if context.enable_boundscheck:
-        last = builder.add(args[1], ir.IntType(64)(LANES - 1))
-        cgutils.do_boundscheck(context, builder, last, array.nitems)
-    first = builder.gep(array.data, [args[1]])
-    return builder.bitcast(
-        first, ir.VectorType(context.get_data_type(kind.dtype), LANES).as_pointer()
-    )
+    vector = ir.VectorType(context.get_data_type(kind.dtype), LANES)
+    return address(context, builder, kind, args, vector, LANES)
 
 
 def _reduction(operation: str) -> _Typed:

@@ -106,7 +106,7 @@ class Reader:
             lane.codes.extend(np.where(stem_of.values[ids] < 0, -1, ids))
 
         if settings.preprocessor:
-            chunks = (Chunk(list(map(self.content.preprocess, c.texts())), c.size) for c in chunks)
+            chunks = map(self.content.preprocess_chunk, chunks)
         split = partial(splitter_of(settings).split, breaks=False)
         pieces = lanes.split(chunks, split, learn, n_jobs if settings.uses_word_rule else 1)
         tokens = TokenizedCorpus.from_ids(*join(pieces, lanes.codes(), n_jobs), words.table())

@@ -74,7 +74,7 @@ class Analyzer:
         self, chunks: Iterable[Chunk], n_jobs: int | None = None, *, spell: bool = False
     ) -> Analysis:
         """Tokenise the documents of all `chunks`. With `spell`, give their written forms too."""
-        chunks = iter(map(self._preprocessed, chunks) if self.settings.preprocessor else chunks)
+        chunks = iter(map(self.preprocess_chunk, chunks) if self.settings.preprocessor else chunks)
         first = list(islice(chunks, 2))
         is_small = len(first) == 1 and first[0].size < _SMALL and not spell
         reuse = is_small or self._remembers_all
@@ -90,14 +90,15 @@ class Analyzer:
         """Give just the tokens of one chunk. This is the quick way for a query."""
         if chunk.size >= _SMALL:
             return self.analyse([chunk]).tokens
-        chunk = self._preprocessed(chunk) if self.settings.preprocessor else chunk
+        chunk = self.preprocess_chunk(chunk) if self.settings.preprocessor else chunk
         engine = self._take_engine()
         tokens = engine.tokenize(chunk, self.origin)
         self._last_source = tokens.table.source
         self._put_back(engine)
         return tokens
 
-    def _preprocessed(self, chunk: Chunk) -> Chunk:
+    def preprocess_chunk(self, chunk: Chunk) -> Chunk:
+        """Apply the user's preprocessors to each document."""
         return Chunk(list(map(self.preprocess, chunk.texts())), chunk.size)
 
     def preprocess(self, text: str) -> str:

@@ -1,5 +1,6 @@
 """What becomes of each distinct word: its normal form, and then its term or its reason to go."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import pairwise
@@ -157,9 +158,9 @@ class Lexicon:
         else:
             self.terms.reserve(len(kept))
             forms = forms if len(kept) == len(forms) else forms.take(kept)
-            blocks = slices(
-                len(kept), len(kept) // (2 * -(-len(kept) // (2 * _STEM_BLOCK)) or 1) + 1
-            )
+            # An even number of equal blocks, so that two threads finish together.
+            n_blocks = 2 * math.ceil(len(kept) / (2 * _STEM_BLOCK)) or 1
+            blocks = slices(len(kept), len(kept) // n_blocks + 1)
             parts = [StringTable(forms.data, forms.offsets[b.start : b.stop + 1]) for b in blocks]
             n_jobs = n_jobs if is_compiled(self._settings.stemmer) else 1  # others hold the GIL
             stems = map_threads(self._stemming.terms, parts, n_jobs)
