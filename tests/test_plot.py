@@ -4,10 +4,12 @@ import sys
 from itertools import combinations
 from xml.etree import ElementTree
 
+import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from helpers import may_empty
+from matplotlib import font_manager
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV
 from sklearn.naive_bayes import ComplementNB
@@ -16,7 +18,13 @@ from sklearn.pipeline import make_pipeline
 from sk_somtext import DocumentMap, SomlibVectorizer
 from sk_somtext.inspection import top_terms
 from sk_somtext.metrics import cosine_distances
-from sk_somtext.plot import plot_map, plot_pruning, plot_threshold_search, plot_top_terms
+from sk_somtext.plot import (
+    _lettering,
+    plot_map,
+    plot_pruning,
+    plot_threshold_search,
+    plot_top_terms,
+)
 from sk_somtext.plot._units import neighbour_distances
 
 
@@ -163,13 +171,28 @@ def test_unprintable_characters_give_valid_files(odd):
         assert re.search("[ab]\ufffd", "".join(ElementTree.fromstring(file.getvalue()).itertext()))
 
 
-def test_signs_that_the_font_lacks_are_not_drawn_as_boxes():
-    # Of matplotlib's own fonts, only STIX has the bullet. Few fonts have an outline of the emoji.
-    documents = ["⦿", "⦿", "🦩", "🦩"]
-    model = make_pipeline(SomlibVectorizer(tokenizer=str.split), DocumentMap((1, 2))).fit(documents)
-    words = set(words_on(plot_map(model, documents, documents)))  # a missing glyph would warn
-    assert "⦿" in words
-    assert words & {"🦩", "U+1F9A9"}
+@pytest.fixture
+def own_fonts(monkeypatch):
+    """Hide the machine's fonts, so that only matplotlib's own are found."""
+    manager = font_manager.fontManager
+    own = [font for font in manager.ttflist if font.fname.startswith(matplotlib.get_data_path())]
+    monkeypatch.setattr(manager, "ttflist", own)
+    _lettering._installed_family.cache_clear()
+    yield
+    _lettering._installed_family.cache_clear()
+
+
+@pytest.mark.usefixtures("own_fonts")
+@pytest.mark.parametrize("weight", ["normal", "bold"])
+def test_signs_that_the_font_lacks_are_not_drawn_as_boxes(weight):
+    # Only the regular face of STIX has the bullet, and no font has the emoji.
+    documents = ["⦿", "⦿", "🦩", "🦩", "été", "été"]
+    model = make_pipeline(SomlibVectorizer(tokenizer=str.split), DocumentMap((1, 3))).fit(documents)
+    with matplotlib.rc_context({"font.weight": weight}):
+        ax = plot_map(model, documents, documents)
+        assert {"⦿", "U+1F9A9"} <= set(words_on(ax))  # a missing glyph would warn
+    weights = {text.get_text(): text.get_fontweight() for text in ax.texts}
+    assert (weights["⦿"], weights["été"]) == ("normal", "bold")
 
 
 def test_matplotlib_is_an_extra(monkeypatch):

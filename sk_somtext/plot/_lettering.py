@@ -21,6 +21,7 @@ class TextOptions(TypedDict):
     parse_math: bool
     usetex: bool
     fontfamily: list[str]
+    fontweight: str
 
 
 def one_line(value: object, limit: int) -> str:
@@ -37,19 +38,30 @@ def label(value: object, limit: int = 16) -> str:
     )
 
 
-def plain(*labels: str) -> TextOptions:
+def plain(*labels: str, bold: bool = False) -> TextOptions:
     """Give the options that draw these labels as they are, with no mathtext or TeX."""
     unusual = sorted({sign for sign in "".join(labels) if not sign.isascii()})
-    further = filter(None, map(_family, unusual))
-    families = dict.fromkeys([*pyplot().rcParams["font.family"], *further])
-    return {"parse_math": False, "usetex": False, "fontfamily": list(families)}
+    further = {sign: family for sign in unusual if (family := _family(sign))}
+    families = dict.fromkeys([*pyplot().rcParams["font.family"], *further.values()])
+    # A family's other faces often have fewer signs than its regular one.
+    weight = "bold" if bold else pyplot().rcParams["font.weight"]
+    if not all(_has(family, sign, weight) for sign, family in further.items()):
+        weight = "normal"
+    return {
+        "parse_math": False, "usetex": False, "fontfamily": list(families), "fontweight": weight,
+    }  # fmt: skip
+
+
+def _has(family: str, character: str, weight: str = "normal") -> bool:
+    fonts = pyplot().matplotlib.font_manager
+    face = fonts.findfont(fonts.FontProperties(family=[family], weight=weight))
+    return ord(character) in _codes_in(face)
 
 
 def _family(character: str) -> str | None:
     """Name a font family that has a character: the user's own if it does, or else any."""
-    fonts = pyplot().matplotlib.font_manager
     for family in pyplot().rcParams["font.family"]:
-        if ord(character) in _codes_in(fonts.findfont(fonts.FontProperties(family=[family]))):
+        if _has(family, character):
             return str(family)
     return _installed_family(character)
 

@@ -133,7 +133,7 @@ def plot_map(
         return ax.text(
             unit % width, unit // width - 0.5 + (line + 0.7) / lines, text,
             ha="center", va="center", color=ink_on(colours[unit]), alpha=1 if is_word else 0.7,
-            size=8.5 if is_word else 7, weight="normal" if line else "bold", **plain(text),
+            size=8.5 if is_word else 7, **plain(text, bold=not line),
         )  # fmt: skip
 
     words = zip(table.unit, table.groupby("unit").cumcount(), table.word, strict=True)
