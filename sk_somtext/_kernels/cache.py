@@ -22,6 +22,7 @@ from numba.core import caching, config, serialize, sigutils, types
 from numba.core.codegen import CPUCodegen
 from numba.core.compiler import CompileResult
 from numba.core.cpu import CPUContext
+from numba.core.runtime import rtsys
 from numba.core.typing import Signature
 
 Arguments: TypeAlias = Signature | tuple[types.Type, ...]
@@ -84,7 +85,6 @@ class KernelCache(caching.NullCache):
 
     def load_overload(self, signature: Arguments, context: CPUContext) -> CompileResult | None:
         """Give the code for a signature, if a whole and current file holds it."""
-        context.refresh()
         if not self._store:
             return None
         try:
@@ -94,6 +94,8 @@ class KernelCache(caching.NullCache):
         checksum, code = content[:_DIGEST_SIZE], content[_DIGEST_SIZE:]
         if checksum != _checksum(code):
             return None
+        # All that compiled code can need. numba's own cache also loads the whole compiler here.
+        rtsys.initialize(context)
         return self._store.rebuild(context, pickle.loads(code))
 
     def save_overload(self, signature: Arguments, compiled: CompileResult) -> None:
