@@ -3,12 +3,14 @@ from itertools import combinations
 
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 import skops.io
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
+from sklearn import clone, config_context
 from sklearn.cluster import KMeans
 from sklearn.metrics.pairwise import cosine_distances
 from sklearn.model_selection import GridSearchCV
@@ -16,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import normalize
 from sklearn.utils.estimator_checks import check_estimator
 
-from sk_somtext import SomlibVectorizer, SphericalKMeans
+from sk_somtext import DocumentMap, SomlibVectorizer, SphericalKMeans
 from sk_somtext._kernels.centres import Clusters, Scratch, visit
 from sk_somtext._kernels.products import Sparse, multiply
 from sk_somtext.cluster._hartigan import merge
@@ -201,3 +203,15 @@ def test_too_few_documents_and_too_large_a_codebook():
         SphericalKMeans(2).fit([[0], [1], [0]])
     with pytest.raises(ValueError, match=r"needs a codebook of 7\.5 GiB.*fewer clusters"):
         SphericalKMeans(1000).fit(sparse.eye_array(1000, 10**6))
+
+
+@pytest.mark.parametrize("last", [SphericalKMeans(4, random_state=0), DocumentMap((2, 2))])
+def test_distances_can_be_a_frame(texts, last):
+    model = make_pipeline(SomlibVectorizer(), clone(last)).fit(texts)
+    plain, score = model.transform(texts), cluster_scorer(model, texts)
+    with config_context(transform_output="pandas"):
+        assert isinstance(model.transform(texts), pd.DataFrame)
+        assert cluster_scorer(model, texts) == score
+    frame = model[-1].set_output(transform="pandas").transform(model[0].transform(texts))
+    assert list(frame.columns) == list(model[-1].get_feature_names_out())
+    np.testing.assert_array_equal(frame, plain)

@@ -24,6 +24,11 @@ class CentreModel(
     labels_: Array
     _state: Centres
 
+    def __init_subclass__(
+        cls, auto_wrap_output_keys: tuple[str, ...] | None = ("transform",)
+    ) -> None:
+        super().__init_subclass__(auto_wrap_output_keys)  # distances are dense, and suit a frame
+
     @property
     def cluster_centers_(self) -> Array:
         """The centres, one a row. To change them, assign a whole array of the same shape."""
