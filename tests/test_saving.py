@@ -9,9 +9,9 @@ import skops.io
 from helpers import assert_same, five_steps, run_python
 from saved_models import DOCUMENTS, FOLDER, results_of_others
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 
-from sk_somtext import SomlibVectorizer, StemmingTokenizer, TokenizedCorpus
+from sk_somtext import DocumentMap, SomlibVectorizer, StemmingTokenizer, TextIndex, TokenizedCorpus
 from sk_somtext.text import strip_urls
 
 SAVE = {
@@ -50,6 +50,18 @@ def test_every_format_loads_in_a_new_process(texts, tmp_path):
     assert len(results) == 12
     for X in results:
         assert_same(X, models[0].transform(texts))
+
+
+def test_a_mapped_model_can_be_saved_over_its_file(texts, tmp_path):
+    stream, index = SomlibVectorizer().partial_fit(texts), TextIndex().fit(texts)
+    som = make_pipeline(five_steps(), DocumentMap((2, 2))).fit(texts)
+    joblib.dump([stream, index, som], tmp_path / "models")
+    code = """
+        import joblib
+        joblib.dump(joblib.load("models", mmap_mode="r"), "models")
+        print(joblib.load("models")[1].n_documents_)
+    """
+    assert run_python(code, cwd=tmp_path) == str(len(texts))
 
 
 @pytest.mark.parametrize("model", [five_steps(3, ngram_range=(1, 2)), SomlibVectorizer(min_df=3)])

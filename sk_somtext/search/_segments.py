@@ -44,7 +44,7 @@ def _count_type(highest: int) -> npt.DTypeLike:
 
 
 def _frozen(array: Array) -> Array:
-    """View an array as read-only, so that one compiled kernel serves memory maps too."""
+    """View an array as read-only, so that one compiled kernel serves however it was made."""
     view = np.require(array, requirements=["C", "A", "E"]).view()
     view.flags.writeable = False
     return view
