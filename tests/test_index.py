@@ -265,6 +265,8 @@ def test_among():
         {1},
     ):
         assert listed([index.search("owl", among=among)]) == [[[index.search("owl")[0][1]], [1]]]
+    with pytest.raises(ValueError, match="To give a mask"):
+        index.search("owl", among=np.arange(index.n_documents_) % 2)
     for among, message in ([True], "mask of 1"), ([5], "5 doc"), ([-1], "-1"), ([0.5], "ints"):
         with pytest.raises(ValueError, match=message):
             index.search("owl", among=among)

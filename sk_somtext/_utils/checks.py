@@ -70,11 +70,11 @@ def check_n_jobs(value: object) -> None:
 
 
 def check_some_documents(n_documents: int) -> None:
-    """Refuse to fit on nothing."""
+    """Refuse to work on nothing."""
     if n_documents == 0:
         raise ValueError(
-            "There are no documents to fit on. Pass at least one; if you passed a generator, "
-            "it may have been used up."
+            "There are no documents. Pass at least one; if you passed a generator, it may have "
+            "been used up."
         )
 
 

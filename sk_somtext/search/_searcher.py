@@ -66,6 +66,11 @@ def as_mask(among: Among, n: int) -> Array:
                 "Pass an entry for each, or a list of rows."
             )
         return np.require(given, requirements=["C", "W", "E"])
+    if len(given) == n > 2 and 0 <= given.min() <= given.max() <= 1:
+        raise ValueError(
+            "among has a 0 or 1 for each document, but ints are taken as rows. To give a mask, "
+            "pass np.asarray(among, bool)."
+        )
     if given.size and not 0 <= given.min() <= given.max() < n:
         raise ValueError(
             f"among has rows from {given.min()} to {given.max()}, but the index has {n:,} "

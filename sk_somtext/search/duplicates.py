@@ -105,9 +105,9 @@ def _checked(n_pairs: int, copies: Array, rows: Array) -> int:
     most = copies.argmax()
     cause = f", and document {rows[most]} is there {copies[most]:,} times" * int(copies[most] > 1)
     raise ValueError(
-        f"These documents have over {MAX_PAIRS:,} pairs of near duplicates{cause}. Drop the exact "
-        "copies first, as list(dict.fromkeys(documents)) does, strip the text that many of them "
-        "share, or raise threshold."
+        f"These documents have over {MAX_PAIRS:,} pairs of near duplicates{cause}. First keep one "
+        "document for each list of words that StemmingTokenizer(stemmer=None) gives, strip the "
+        "text that many of them share, or raise threshold."
     )
 
 
