@@ -31,12 +31,23 @@ def is_map_page(path):
         return b'<meta name="generator" content="sk_somtext">' in file.read(200)
 
 
+def walk(folder, seen):
+    """Yield what a folder holds at any depth, but for hidden names. Links are followed once."""
+    seen.add(folder.resolve())
+    for path in sorted(folder.glob("[!.]*"), key=lambda path: (path.is_symlink(), path)):
+        if not path.is_dir():
+            yield path
+        elif path.resolve() not in seen:
+            yield from walk(path, seen)
+
+
 def find_files(folder, pattern):
+    if not folder.is_dir():
+        sys.exit(f"{folder} is no folder. Name the folder that holds your files.")
     paths = sorted(
         path
-        for path in folder.rglob(pattern or "*")
-        if (pattern or path.suffix.lower() in SUFFIXES)
-        and not any(part[0] == "." for part in path.relative_to(folder).parts)
+        for path in walk(folder, set())
+        if (path.match(pattern.removeprefix("**/")) if pattern else path.suffix.lower() in SUFFIXES)
         and path.is_file()
         and not is_map_page(path)
     )
@@ -53,13 +64,21 @@ def link(path, page):
     return quote(os.fsencode(Path(os.path.relpath(path, page.parent)).as_posix()))
 
 
+def read_file(path, encoding):
+    try:
+        [text] = read_texts([path], encoding)
+    except ValueError:
+        sys.exit(
+            f"{path} cannot be read as {encoding}. Give its codec, or auto, as --encoding; if it "
+            "is no text, move it away."
+        )
+    return strip_html(text) if path.suffix.lower() in HTML else text
+
+
 def read_folder(folder, pattern, encoding, page):
     """Give the texts, their names, their sub-folders if there are any, and links to them."""
     paths = find_files(folder, pattern)
-    texts = [
-        strip_html(text) if path.suffix.lower() in HTML else text
-        for path, text in zip(paths, read_texts(paths, encoding), strict=True)
-    ]
+    texts = [read_file(path, encoding) for path in paths]
     names = [path.relative_to(folder) for path in paths]
     classes = [name.parts[0] if len(name.parts) > 1 else None for name in names]
     links = [link(path, page) for path in paths]
@@ -113,7 +132,7 @@ def run(folder, pattern, language, encoding, page):
         texts, names, links = docs.data, docs.names, None
         classes = [docs.target_names[label] for label in docs.target]
 
-    steps = five_steps(StemmingTokenizer(language), len(texts))
+    steps = five_steps(StemmingTokenizer(language), len(set(texts)))
     X = steps.fit_transform(texts)
     show(steps[0].transform(texts), X, steps.get_feature_names_out(), names)
 

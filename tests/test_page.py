@@ -22,10 +22,12 @@ from sklearn.pipeline import make_pipeline
 
 from sk_somtext import DocumentMap, SomlibVectorizer, StemmingTokenizer
 from sk_somtext.plot import map_page
+from sk_somtext.plot._contents import gather
 from sk_somtext.plot._links import checked_link
 from sk_somtext.plot._packing import _common_limit, _most_that_fits
 from sk_somtext.plot._units import neighbour_distances
 from sk_somtext.plot._word_index import word_index
+from sk_somtext.text import strip_urls
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*empt")
 
@@ -147,7 +149,7 @@ def test_matches_show_on_the_map(visit, page, model, texts):
             ["The U.K. babies 😍", "a baby's C++ café", "don’t e-mail 3.14", "C and co"],
             {"BABY": [0, 1], "bab": [0, 1], "bab ": [], "cafe": [1], "don't": [2], "e-mail": [2],
              "(3.14)": [2], "U.K.": [0], "uk": [0], "the": [0], "c++,": [1],
-             "c": [3], "babies😍": [0]},
+             "c": [3], "babies😍": [0], "(c++/café)": [1], "babies \ufe0f": [0, 1], "co's": [3]},
         ),
         (
             "de",
@@ -177,6 +179,60 @@ def test_search_in_any_script(visit, language, documents, queries):
     assert tab.locator("#documents mark").count() == 2
     direction = tab.locator(".snippet").first.evaluate("e => getComputedStyle(e).direction")
     assert direction == ("rtl" if language == "ar" else "ltr")
+
+
+@pytest.mark.parametrize(
+    ("language", "written", "typed"),
+    [
+        ("en", "John's dog", ["john dog", "JOHN’S"]),
+        ("fr", "l'armée, qu'il voit", ["l'armée", "«D’armée»,", "qu'il", "armee", "l'arm"]),
+        ("it", "dell'arte", ["dell'arte", "l'arte"]),
+        ("ca", "l'aigua, porta'l", ["l'aigua", "porta'l"]),
+        ("tr", "İstanbul'da 2023'te", ["İstanbul'da", "2023'te", "istanbul'dan"]),
+        ("ga", "ár n-athair", ["n-athair", "nAthair", "d'athair"]),
+        ("fa", "كتاب علي ۱۴۰۲", ["کتاب", "علی", "1402"]),
+        ("ar", "الجامعة مستشفى ١٢٣", ["الجامعه", "مستشفي", "123"]),
+        ("he", 'צה"ל', ["צה״ל", "צהל"]),
+    ],
+)
+def test_a_query_is_read_as_the_documents_were(visit, language, written, typed):
+    documents = [written, *FOUR[1:]]
+    tab = visit(map_page(fitted(documents, language=language), documents, range(4)))
+    assert {query: found(tab, query) for query in typed} == {query: [0] for query in typed}
+
+
+def test_every_column_of_text_is_shown_once(visit):
+    frame = pd.DataFrame({"title": ["Night", "Day", "Bulls", "Bears"], "text": FOUR})
+    columns = make_column_transformer(
+        (SomlibVectorizer(), "title"),
+        (SomlibVectorizer(preprocessor=lambda text: text.replace("mice", "")), "text"),
+        (SomlibVectorizer(analyzer="char"), "text"),
+    )
+    model = make_pipeline(columns, DocumentMap((1, 2))).fit(frame)
+    assert gather(model, frame, None, None, None).texts[0] == "Night\n\nowls hunt"
+    assert found(visit(map_page(model, frame, range(4))), "bulls stock") == [2]
+
+
+def test_what_another_package_removes_is_not_in_the_page():
+    documents = [f"{text} bob@example.org" for text in FOUR]
+    model = make_pipeline(TfidfVectorizer(preprocessor=strip_urls), DocumentMap((1, 2)))
+    assert gather(model.fit(documents), documents, None, None, None).texts == FOUR
+
+
+@pytest.mark.parametrize("vectorizer", [SomlibVectorizer(), TfidfVectorizer(input="file")])
+def test_files_that_close_as_the_next_opens(vectorizer):
+    def files():
+        for text in FOUR:
+            with io.BytesIO(text.encode()) as file:
+                yield file
+
+    model = make_pipeline(vectorizer, DocumentMap((1, 2))).fit(files())
+    assert gather(model, files(), None, None, None).texts == FOUR
+
+
+def test_tags_are_no_classes():
+    with pytest.raises(TypeError, match=r"one class, but holds \['a', 'b'\]"):
+        map_page(fitted(FOUR), FOUR, classes=[["a", "b"]] * 4)
 
 
 def test_shadings(visit, page, model, texts, labels):
@@ -464,3 +520,16 @@ def test_quickstart_on_tiny_folders(quickstart, tmp_path):
     with pytest.raises(SystemExit, match="--page"):
         quickstart(".")
     assert (tmp_path / "map.html").read_text() == "mine"
+
+
+def test_quickstart_follows_links_and_names_what_it_cannot_read(quickstart, tmp_path):
+    with pytest.raises(SystemExit, match="notes is no folder"):
+        quickstart("notes")
+    for name in ("notes/a.txt", "notes/b.txt", "elsewhere/c.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("café owls", "cp1252")
+    (tmp_path / "notes/linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "notes/circle").symlink_to(tmp_path / "notes")
+    with pytest.raises(SystemExit, match=r"a\.txt cannot be read as utf-8.*--encoding"):
+        quickstart("notes")
+    assert quickstart("notes", "--encoding", "cp1252").startswith("3 documents, 6 words")

@@ -1,7 +1,6 @@
 """Documents as a model reads them."""
 
 import copy
-from collections.abc import Iterator
 from functools import cached_property
 from typing import cast
 
@@ -14,7 +13,7 @@ from ..data.corpus import TokenizedCorpus
 from ..steps.text_estimator import TextEstimator, analyzer_of, check_tokens
 from ..steps.tokenize import StemmingTokenizer
 from ..text._analyzer import Analyzer
-from ..text._documents import Decoding
+from ..text._documents import Decoding, copy_of_file
 from ..text._settings import Settings
 from .steps import Input, apply_steps, branches_of, reads, steps_of, text_or_tokens
 
@@ -54,8 +53,9 @@ class Reading:
     """Documents as the first tokenizer of a model reads them: once, and tokenised when needed.
 
     `texts` has been through the `preprocessor` of this package's steps. It is None for tokens, and
-    for objects that only a user's analyzer understands. `settings` is None unless the terms are
-    made here, by this package. Readings with one `shelf` share the text of the same input.
+    for objects that only a user's analyzer understands. `source` has the documents before that.
+    `settings` is None unless the terms are made here, by this package. Readings with one `shelf`
+    share the text of the same input.
     """
 
     def __init__(
@@ -63,10 +63,11 @@ class Reading:
     ) -> None:
         self.tokenizer, given = tokenizer_input(model, documents)
         self.settings: Settings | None = None
+        self.source: list[str] | None = None
         self._spell, step = spell, self.tokenizer
         self._documents: list[str] | TokenizedCorpus
         if not isinstance(step, TextEstimator):
-            self._documents = self._decode_elsewhere(given)
+            self._documents = self.source = self._decode_elsewhere(given)
         elif isinstance(given, TokenizedCorpus):
             self._documents = given.lean()
         else:
@@ -75,7 +76,7 @@ class Reading:
             if key not in shelf:
                 chunks = analyzer.read(cast(Documents, given), key[1])
                 shelf[key] = documents, [text for chunk in chunks for text in chunk.texts()]
-            self.settings, texts = analyzer.settings, shelf[key][1]
+            self.settings, self.source = analyzer.settings, (texts := shelf[key][1])
             preprocess = self.settings.preprocessor
             self._documents = list(map(analyzer.preprocess, texts)) if preprocess else texts
         read = self._documents
@@ -84,11 +85,13 @@ class Reading:
 
     def _decode_elsewhere(self, given: Input) -> list[str]:
         """Read documents for another package's vectorizer, and have that take them as read."""
-        items = cast(Iterator[str], iterate_column(given, "documents"))
+        items = iterate_column(given, "documents")
         decode = getattr(self.tokenizer, "decode", None)
-        if getattr(self.tokenizer, "input", "content") != "content":
+        if (kind := getattr(self.tokenizer, "input", "content")) != "content":
             self.tokenizer = copy.copy(self.tokenizer).set_params(input="content")
-        return list(items if decode is None else map(decode, items))
+        if kind == "file":
+            items = map(copy_of_file, items)
+        return cast(list[str], list(items if decode is None else map(decode, items)))
 
     def __len__(self) -> int:
         return len(self._documents)

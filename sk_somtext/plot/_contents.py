@@ -1,19 +1,19 @@
 """Gathering all that a map page could show."""
 
 import os
-from collections.abc import Iterator
-from io import IOBase
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._models import Reading, map_of, tokenizer_input
+from .._models import Reading, map_of, steps_of, tokenizer_input, trace
 from .._utils.columns import is_missing, iterate_column
 from .._utils.types import Array, Documents, Tokens
 from ..inspection.terms import labels_and_units
 from ..inspection.units import unit_documents
 from ..steps.tokenize import StemmingTokenizer
+from ..text._documents import copy_of_file
 from ._lettering import one_line
 from ._links import checked_link
 from ._units import ClassMix, Column, class_mix, neighbour_distances, one_each
@@ -48,8 +48,8 @@ def gather(
 ) -> Contents:
     """Place the documents on the model's map, and check what goes with them."""
     som = map_of(model)
-    if isinstance(documents, Iterator | list | tuple):
-        documents = cast(Documents, list(map(_readable_again, documents)))
+    if isinstance(documents, Iterator | list | tuple):  # they are gone through several times
+        documents = cast(Documents, list(map(copy_of_file, documents)))
     table, units = labels_and_units(model, documents, _N_WORDS)
     words: list[list[str]] = [[] for _ in som.cluster_centers_]
     for unit, word in zip(table.unit, table.word, strict=True):
@@ -57,9 +57,8 @@ def gather(
     n = len(units)
     placed, similarities = unit_documents(model, documents, n), np.zeros(n)
     similarities[placed.document] = placed.similarity
-    reading = Reading(model, documents)
-    texts = reading.texts or [" ".join(tokens) for tokens in reading.tokens]
-    if titles is None and reading.texts:
+    readings = trace(steps_of(model), documents, spell=False).readings
+    if titles is None and readings[0].texts:
         given = iterate_column(tokenizer_input(model, documents)[1], "documents")
         titles = [os.path.basename(d) if isinstance(d, os.PathLike) else None for d in given]
     return Contents(
@@ -68,17 +67,29 @@ def gather(
         neighbour_distances(som).ravel(),
         units,
         similarities,
-        [text.strip() for text in texts],
+        _texts(readings),
         None if titles is None else [_title(title) for title in one_each(titles, "titles", n)],
         None if links is None else list(map(checked_link, one_each(links, "links", n), range(n))),
         None if classes is None else class_mix(classes, units, len(words)),
-        _search_tokenizer(reading),
+        _search_tokenizer(readings[0]),
     )
 
 
-def _readable_again(document: object) -> object:
-    """Read a stream that cannot be rewound, since the documents are gone through several times."""
-    return document.read() if isinstance(document, IOBase) and not document.seekable() else document
+def _texts(readings: Sequence[Reading]) -> list[str]:
+    """Give each document's text, or its texts if the model reads several columns."""
+    sources: list[list[str] | None] = []
+    columns = []
+    for reading in readings:
+        if reading.source is not None and reading.source in sources:
+            continue
+        sources.append(reading.source)
+        texts = reading.texts or [" ".join(tokens) for tokens in reading.tokens]
+        theirs = getattr(reading.tokenizer, "preprocessor", None)
+        if reading.texts and reading.settings is None and theirs:  # another package's
+            texts = list(map(theirs, texts))
+        if texts not in columns:
+            columns.append(texts)
+    return ["\n\n".join(filter(None, map(str.strip, row))) for row in zip(*columns, strict=True)]
 
 
 def _search_tokenizer(reading: Reading) -> StemmingTokenizer:

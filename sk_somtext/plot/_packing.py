@@ -9,9 +9,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .._utils.types import Array
-from ..text._languages import CODES, language_name
+from ..steps.text_estimator import analyzer_of
+from ..text._languages import CODES
 from ._contents import Contents
-from ._word_index import word_index
+from ._word_index import typing_rules, word_index
 
 # The page's data by name, each as gzip in base 64.
 Parts: TypeAlias = dict[str, str]
@@ -161,13 +162,15 @@ def _map(contents: Contents, rows: Array, text_limit: int | None) -> str:
         "mix": mixes,
     }
     units = [dict(zip(columns, unit, strict=True)) for unit in zip(*columns.values(), strict=True)]
+    settings = analyzer_of(contents.tokenizer).settings
     return _as_json(
         {
             "rows": contents.shape[0],
             "columns": contents.shape[1],
             "size": len(shelves),
             "textLimit": text_limit,
-            "language": CODES[language_name(contents.tokenizer.language, "language")],
+            "language": CODES[settings.language],
+            "typing": typing_rules(settings.rules),
             "classes": classes,
             "units": units,
         }

@@ -1,11 +1,15 @@
 """The index by which a map page finds words. assets/search.js reads it."""
 
+from functools import cache
+
 import numpy as np
 from scipy import sparse
 
 from .._utils.types import Array
 from ..steps.text_estimator import analyzer_of
 from ..steps.tokenize import StemmingTokenizer
+from ..text._normal_forms import Rewriter
+from ..text._rules import Rewrite, Rules
 
 
 def word_index(tokenizer: StemmingTokenizer, texts: list[str]) -> tuple[bytes, bytes]:
@@ -33,6 +37,22 @@ def word_index(tokenizer: StemmingTokenizer, texts: list[str]) -> tuple[bytes, b
     gaps, firsts = np.diff(postings.indices, prepend=0), postings.indptr[:-1]
     gaps[firsts] = postings.indices[firsts] + 1
     return words, _varints(np.insert(gaps, postings.indptr[1:], 0))
+
+
+@cache
+def typing_rules(rules: Rules) -> dict[str, object]:
+    """Give what the page must know of a language, to read a query as the documents were read."""
+    signs = [sign for sign in map(chr, range(0x80, 0x20000)) if sign.isprintable()]
+    spelt = Rewriter(rules.spellings + rules.joiners)("\0".join(signs)).split("\0")
+
+    def for_script(rewrites: tuple[Rewrite, ...]) -> list[str]:
+        return [rewrite.pattern.removeprefix("(?i)") for rewrite in rewrites]  # queries are lowered
+
+    return {
+        "letters": {old: new for old, new in zip(signs, spelt, strict=True) if old != new},
+        "cased": for_script(rules.cased),
+        "affixes": for_script(rules.affixes),
+    }
 
 
 def _varints(numbers: Array) -> bytes:

@@ -5,7 +5,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Sized
 from functools import lru_cache
-from io import IOBase
+from io import BytesIO, IOBase, StringIO
 from itertools import chain, islice, pairwise
 from operator import length_hint
 from typing import IO, NamedTuple, cast
@@ -122,6 +122,7 @@ _NULS = (
     "{} holds NUL bytes, as UTF-16 without a byte order mark and UTF-32 do. Set encoding to the "
     "one that it was saved in, such as 'utf-16-le' or 'utf-32', or leave it out if it is no text."
 )
+_WHERE = " Where there is no such parameter, read the documents with text.read_texts first."
 
 
 def _decoded(content: str | bytes, source: str, decoding: Decoding) -> str:
@@ -130,17 +131,17 @@ def _decoded(content: str | bytes, source: str, decoding: Decoding) -> str:
     except UnicodeError as error:
         was_wide = getattr(error, "encoding", "").startswith(("utf-16", "utf-32"))
         if isinstance(content, bytes) and b"\0" in content and not was_wide:
-            raise ValueError(_NULS.format(source)) from error
+            raise ValueError(_NULS.format(source) + _WHERE) from error
         advice = (
             f"{source} is not in encoding={decoding.encoding!r}. Set encoding to the one that it "
-            "was saved in, such as 'cp1252', or to 'auto'; or set decode_error."
+            f"was saved in, such as 'cp1252', or to 'auto'; or set decode_error.{_WHERE}"
         )
         if not isinstance(error, UnicodeDecodeError):
             raise ValueError(advice) from error
         error.reason += f". {advice}"
         raise
     if "\0" in text:
-        raise ValueError(_NULS.format(source))
+        raise ValueError(_NULS.format(source) + _WHERE)
     return text
 
 
@@ -176,6 +177,14 @@ def _read_in_place(file: IO[str] | IO[bytes]) -> str | bytes:
     return content
 
 
+def copy_of_file(document: object) -> object:
+    """Put a copy in memory in the place of an open file, which may not last or be read twice."""
+    if not isinstance(document, IOBase):
+        return document
+    content = _read_in_place(cast(IO[bytes], document))
+    return StringIO(content, newline="") if isinstance(content, str) else BytesIO(content)
+
+
 def _one_by_one(
     documents: Iterable[object], first: int, decoding: Decoding, *, any_kind: bool
 ) -> Iterator[Chunk]:
@@ -188,12 +197,14 @@ def _one_by_one(
             text = cast(str, document)  # for a user's function to make sense of
             size += _OVERHEAD * (1 + (len(document) if isinstance(document, Sized) else 0))
         else:
-            remedy = f" If these are tokens, leave this step out. {STEP_ORDER}"
+            remedy = (
+                " If these are tokens, join them with spaces or, in a Pipeline, leave this step "
+                f"out. {STEP_ORDER}"
+            )
             raise WrongKindError(
                 f"The document at position {position} is of type {type(document).__name__}. Pass "
                 "each document as str, bytes, a path or an open file."
-                + remedy
-                * isinstance(document, Iterable)
+                f"{remedy if isinstance(document, Iterable) else ''}"
             )
         chunk.append(text)
         if size >= CHUNK_SIZE:

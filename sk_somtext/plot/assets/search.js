@@ -15,17 +15,32 @@ const RUNS = new RegExp(
 );
 const EDGES = new RegExp(`^[^${LETTER}]+|[^${LETTER}]+$`, "gu");
 const PUNCTUATION = /^\p{P}+|[^\P{P}#]+$/gu; // round a word, such as "C++" or "C#"
+const JOINED = new RegExp(`[${LETTER}]+(?:[-'.&·"׳״][${LETTER}]+)*[+#]*`, "gu");
 const PARTS = new RegExp(`[${LETTER}]+`, "gu");
+const RESPELT = new RegExp(`[${Object.keys(map.typing.letters).join("")}]`, "gu");
 // What `tidy` makes one, and a pattern that ignores case does not.
 const WRITTEN_AS = { "'": "['’ʼ]", i: "[iİ]", ı: "[ıI]" };
 const MOST_MARKED = 300;
 
 const tidy = (text) =>
-  text.normalize("NFC").replaceAll("İ", "i").toLowerCase().replace(/[’ʼ]/g, "'");
+  text
+    .replace(/[\ufe00-\ufe0f]/g, "")
+    .normalize("NFC")
+    .replaceAll("İ", "i")
+    .toLowerCase()
+    .replace(/[’ʼ]/g, "'");
+
+/** Take off what the tokenizer does, such as the "l'" of French. Its patterns end a word in a NUL. */
+const without = (affixes, word) =>
+  affixes
+    .reduce((rest, affix) => rest.replace(new RegExp(affix, "gu"), ""), `${word}\0`)
+    .slice(0, -1);
 
 /** Drop what people leave out when they type: accents, vowel points, the dots of "U.K." and so on. */
 const loosen = (text) =>
   text
+    .replace(RESPELT, (sign) => map.typing.letters[sign])
+    .replace(/'s(?=\t|$)|"/g, "")
     .normalize("NFKD")
     .toLowerCase()
     .replace(/[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\ufe0f\p{Cf}]/gu, "")
@@ -70,7 +85,8 @@ class WordIndex {
   }
 
   /** Cut a piece of a query into words of the collection, trying ever smaller ones. */
-  wordsOf(piece, cuts = [RUNS, PUNCTUATION, EDGES, PARTS]) {
+  wordsOf(typed, cuts = [RUNS, PUNCTUATION, JOINED, EDGES, PARTS]) {
+    const piece = cuts.includes(JOINED) ? typed : without(map.typing.affixes, typed);
     const terms = this.lookUp(piece);
     if (terms.length) return [{ word: piece, terms }];
     if (!cuts.length) {
@@ -100,7 +116,8 @@ class WordIndex {
   /** Find the documents that hold every word. Gives null for a query without a word. */
   search(query) {
     this.prepare();
-    const words = (tidy(query).match(/\S+/g) ?? []).flatMap((piece) => this.wordsOf(piece));
+    const plain = query.normalize("NFC").replace(JOINED, (word) => without(map.typing.cased, word));
+    const words = (tidy(plain).match(/\S+/g) ?? []).flatMap((piece) => this.wordsOf(piece));
     if (!words.length) return null;
     const last = words.at(-1);
     if (!last.terms.length && !/\s$/.test(query)) {
