@@ -30,6 +30,11 @@ SAME = [
     ("fr", "d'aujourd'hui", "aujourd’hui"),
     ("it", "dell'arte", "un'arte", "arte"),
     ("it", "l'11", "11"),
+    ("fr", "l'O.N.U.", "L’O.N.U", "lorsqu’O.N.U.", "ONU"),
+    ("fr", "l'R&D", "R&D"),
+    ("it", "dell'U.E.", "UE"),
+    ("ca", "d'E.D.F.", "EDF"),
+    ("fi", "1990:ssä", "1990"),
     ("ca", "l'aigua", "aigua"),
     ("ca", "col·legi", "coŀlegi", "COL·LEGI"),
     ("ca", "porta'l", "porta"),
@@ -92,7 +97,8 @@ FAMILY, SCOTLAND = (
         ("en", "a\xad\n\nb", "a b"),
         ("fr", "aujourd'hui presqu'île", "aujourd'hui presqu'île"),
         ("ga", "an-mhaith Nathair", "an mhaith nathair"),
-        ("fi", "Huom:tämä", "huom tämä"),
+        ("fi", "Huom:tämä 12:30 3:tämä", "huom tämä 12 30 3 tämä"),
+        ("en", "I won't.I can't", "i won't i can't"),
         ("tr", "O'Neill", "o'neill"),
         ("he", 'אמר "שלום"', "אמר שלום"),
         ("ar", "ــ كتاب ـ", "كتاب"),
@@ -122,6 +128,23 @@ def test_dotted_capitals_are_no_stop_words(stemmer):
     assert terms("us U.S. who W.H.O.", stop_words="en", stemmer=stemmer) == ["us", "who"]
     assert terms("U.S. W.H.O.", stop_words="en", stemmer=stemmer, min_length=3) == ["who"]
     assert terms("U.S. e.g.", stop_words=["U.S.", "e.g."], stemmer=stemmer) == []
+    mine = (stop_list("en") | {"uk", "i.t."}) - {"not"}
+    assert terms("us U.S. U.K. I.T. not", stop_words=mine, stemmer=stemmer) == ["us", "not"]
+
+
+@pytest.mark.parametrize("stop_words", ["fr", stop_list("fr")], ids=type)
+def test_stripping_accents_makes_no_stop_word_of_a_noun(stop_words):
+    options = {"language": "fr", "stemmer": None, "strip_accents": True}
+    text = "mais maïs de dé très tres"
+    assert terms(text, stop_words=stop_words, **options) == ["mais", "de"]
+    assert terms("maïs café thé", stop_words=["maïs", "cafe"], **options) == ["the"]
+
+
+def test_an_entry_that_is_longer_than_a_pair_warns():
+    with pytest.warns(UserWarning, match="'为什么', which drops nothing"):
+        assert terms("什么", language="zh", stop_words=["为什么", "什么"]) == ["什", "么"]
+    for language in UNSPACED:
+        assert terms("x", language=language, stop_words=stop_list(language)) == ["x"]
 
 
 @pytest.mark.parametrize(

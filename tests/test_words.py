@@ -163,6 +163,12 @@ def test_what_joins_letters(documents, ngram_range):
     assert list(found) == [reference(text, ngram_range) for text in documents]
 
 
+@given(st.sampled_from(["l'", "Lorsqu’"]), st.lists(st.sampled_from(JOINING), max_size=8))
+def test_an_elided_word_changes_nothing_after_it(elided, rest):
+    text = "".join(["a", *rest])
+    assert terms(elided + text, language="fr") == terms(text, language="fr")
+
+
 MOSTLY_ASCII = [
     *"aaB1  ....,,;!&+#'-_\n\n\r\té猫",
     "word",

@@ -6,6 +6,7 @@ character of unknown kind it sets `state[WANTED]`, and its result then means not
 
 from .jit import Array, inlined, load64, u
 from .kinds import (
+    APOSTROPHE,
     DIGIT,
     DOT,
     EMOJI,
@@ -26,6 +27,7 @@ POSITION, DOCUMENT, LAST_KIND, WORD_START, PAIR_START, WANTED = range(6)
 # A listed spelling is up to eight bytes as a number, with this bit set in each to ignore case.
 CASE_BITS = 0x2020202020202020
 LONG = 6  # more letters than any rule counts
+_LONGEST_ELISION = 12  # bytes
 
 
 @inlined
@@ -54,6 +56,17 @@ def letters(text: Array, kinds: Array, state: Array, i: int) -> tuple[int, int, 
             return LONG if kind == DIGIT else n, last_stop, i
         n, i, last_stop = n + 1, stop, stop
     return n, last_stop, i
+
+
+@inlined
+def after_elision(text: Array, kinds: Array, start: int, stop: int) -> int:
+    """Give where a word starts after its elided article, such as "l'", or else `start`."""
+    i, last = start, min(stop, start + _LONGEST_ELISION)
+    while i < last:
+        code, size = decode(text, i)
+        i += size
+        start = i if kinds[u(code)] == APOSTROPHE else start
+    return start
 
 
 @inlined

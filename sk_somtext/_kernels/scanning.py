@@ -11,6 +11,7 @@ from .joining import (
     POSITION,
     WANTED,
     WORD_START,
+    after_elision,
     after_emoji,
     after_initials,
     after_line_end,
@@ -24,6 +25,7 @@ from .kinds import (
     APOSTROPHE,
     CLAUSE,
     CLAUSE_LINK,
+    DIGIT,
     DOT,
     EMOJI,
     END,
@@ -155,9 +157,14 @@ def find_words(
             following = peek(text, kinds, state, after, SPACE if kind == NEWLINE else INVISIBLE)[0]
             if bridges[u(kind), u(last)] >> following & 1:
                 joined = after
-            elif last == LETTER and AMPERSAND <= kind <= DOT:  # noqa: SIM102
+            elif (last == LETTER and AMPERSAND <= kind <= DOT) or (  # noqa: SIM102
+                last == DIGIT and kind == CLAUSE_LINK
+            ):
                 if following == LETTER or kind == PLUS or kind == SHARP:
                     start = edges[u(n - 1)]
+                    # An apostrophe that ties even a number to a word ends an elided word.
+                    if bridges[APOSTROPHE, LETTER] >> DIGIT & 1:
+                        start = after_elision(text, kinds, start, i)
                     joined = _join_letters(text, kinds, listed, state, start, i, after, kind)
                     # A sign or a last dot ends its word, unless an ending follows: "U.S.'s".
                     if (

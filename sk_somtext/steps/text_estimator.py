@@ -16,6 +16,7 @@ from ..text._documents import Chunk, Decoding
 from ..text._rules import EDITION
 from ..text._settings import PARAMETERS, check_same, check_settings, warn_of_languages
 from ..text._stemmers import installed_version, package_of
+from ..text._stop_words import warn_of_long_entries
 from ..text.stop_lists import entries_of
 from .hooks import Hook
 
@@ -86,6 +87,7 @@ class TextEstimator(Transformer):
         if not isinstance(self.verbose, int):
             check_flag("verbose", self.verbose)
         warn_of_languages(settings.stop_words)
+        warn_of_long_entries(settings)
         for hook, parameter in _HOOKS.items():
             if getattr(type(self), hook) is not getattr(TextEstimator, hook):
                 warnings.warn(

@@ -1,7 +1,6 @@
 """What becomes of each distinct word: its normal form, and then its term or its reason to go."""
 
 import math
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -109,8 +108,6 @@ class Lexicon:
         self._settings, self._form = settings, settings.form
         self._stemming = Stemming(settings)
         self.stop_list = prepare_stop_list(settings)
-        spared = settings.rules.spared if isinstance(settings.stop_words, str) else ()
-        self._spared = re.compile("|".join(spared)) if spared else None
         self.forms = StringIndex()
         self.terms = StringIndex() if self._stemming.changes_forms else self.forms
         self._term_of_form, self._fate_of_form = Growing(np.int32), Growing(np.uint8)
@@ -128,8 +125,8 @@ class Lexicon:
             self._fate_of_form.extend(fates)
             self._term_of_form.extend(self._number_terms(new, (fates == KEPT).nonzero()[0], n_jobs))
         terms, fates = self._term_of_form.values[form_ids], self._fate_of_form.values[form_ids]
-        if self._spared and len(stopped := (fates == _STOPPED).nonzero()[0]):
-            spared = stopped[[bool(self._spared.match(w)) for w in words.take(stopped).tolist()]]
+        if self.stop_list and len(stopped := (fates == _STOPPED).nonzero()[0]):
+            spared = stopped[self.stop_list.spares(words.take(stopped))]
             if len(spared):
                 forms = self.forms.table().take(form_ids[spared])
                 fates[spared] = self._fates(forms, None)
