@@ -87,6 +87,9 @@ def test_preprocessors_run_first_and_in_order():
         (strip_html, "<b>a\0b\ud800", "a b?"),
         (strip_urls, "(HTTP://a.b/c?d=1). www.x.org, awww.no Node.js", "( ).  , awww.no Node.js"),
         (strip_urls, "见https://a.cn/x和a.b+c@d-e.co.uk。@tom a@b", "见 和 。@tom a@b"),
+        (strip_urls, "[a](http://x.org/A_(b)c)next (www.y.org/A_(b)).", "[a]( )next ( )."),
+        (strip_urls, "иван@почта.рф пишет", "  пишет"),
+        (strip_urls, "www.a" + "()" * 200_000 + "(" + "." * 200_000, " (" + "." * 200_000),
         (strip_urls, "a" * 200_000 + "@" * 200_000, "a" * 200_000 + "@" * 200_000),
         (
             join_hyphens,

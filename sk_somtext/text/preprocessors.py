@@ -16,13 +16,13 @@ _INLINE = (
 )
 _GAPS = dict.fromkeys(_INLINE.split(), "") | {"br": "\n", "img": " ", "sup": " "}
 
-# An address stops at scripts that leave no space after it.
-_IN_URL = r"""[^\s<>"“”«»\u0e00-\u0eff\u2e80-\ud7ff\uff00-\uffef]"""
+# An address stops at scripts that leave no space after it, and at a bracket that it did not open.
+_IN_URL = r"""[^\s()<>"“”«»\u0e00-\u0eff\u2e80-\ud7ff\uff00-\uffef]"""
 _URL = re.compile(
     rf"(?:[hH](?i:ttps?://)|[fF](?i:tps?://)|[mM](?i:ailto:)|[wW](?<![a-zA-Z0-9].)(?i:ww\.))"
-    rf"{_IN_URL}+(?<![.,;:!?')\]])"
+    rf"{_IN_URL}+(?:\({_IN_URL}*+\){_IN_URL}*)*(?<![.,;:!?'\]])"
 )
-_IN_NAME = "A-Za-z0-9À-ÖØ-öø-ɏ"
+_IN_NAME = "A-Za-z0-9À-ÖØ-öø-ɏΆ-ӿ"
 _MAIL_HOST = re.compile(rf"@[{_IN_NAME}-]++(?:\.[{_IN_NAME}-]++)+")
 _MAIL_NAME_BACKWARDS = re.compile(rf"[{_IN_NAME}._%+-]*")
 _CUT_WORD = re.compile(r"[-\u2010\xad][ \t]*+(?:\r\n|\n|\r)[ \t]*+(?=[^\W\d_])")
