@@ -237,6 +237,11 @@ def test_wide_text_in_the_wrong_encoding_is_named(folder, saved, encoding):
         ("dove;bird\nhen;bird\ntom\n", "may be a label and a class", [0, 1, 2]),
         ("label\tclass\ndove\tbird\n", "line 1: .* may be a title row", [0, 1]),
         ("ID\tKlasse\ndove\tbird\n", "may be a title row", [0, 1]),
+        (
+            "Text\tRessort\n" + "".join(f"{i}\t{i % 2}x\n" for i in range(12)),
+            "may be a title row",
+            [0] + [1, 2] * 6,
+        ),
         ("Category\nbird\ncat\n", "may be a title row", [0, 1, 2]),
         ("sep=,\nbird\n", "may be a title row", [0, 1]),
         ("Klasse\n" + "a\nb\n" * 6, "may be a title row", [0] + [1, 2] * 6),

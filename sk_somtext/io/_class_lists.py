@@ -70,9 +70,9 @@ def _doubts(rows: Rows, *, labelled: bool) -> Iterator[Doubt]:
     if first[0][0] == "#":
         yield start, "may be a comment. If it is one, put a space after the #"
     if len(rows) > 1 and sizes[first[-1]] == 1:
-        # Without labels a title shifts every document, so one in any words is looked for.
+        # Where all other classes repeat, a title in any words shows.
         stands_out = list(sizes.values()).count(1) == 1 and len(rows) >= 4 * len(sizes)
-        if any(map(_TITLE.fullmatch, first)) or (stands_out and not labelled):
+        if any(map(_TITLE.fullmatch, first)) or stands_out:
             yield start, "may be a title row. If it is one, delete it"
     for column in zip(*rows.values(), strict=True):
         if all(field[0] == field[-1] == '"' for field in column):
