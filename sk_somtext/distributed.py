@@ -135,7 +135,9 @@ def transform(vectorizer: SomlibVectorizer, documents: Collection) -> "dask.arra
     """
     bag = _as_bag(vectorizer, documents)
     dask, array = import_extra("dask", "dask"), import_extra("dask.array", "dask")
-    model = copy.deepcopy(vectorizer).finish()
+    model = copy.deepcopy(vectorizer)
+    if model.__sklearn_is_fitted__():  # else a vocabulary may stand in for the fit
+        model.finish()
     empty = model.transform([])
     shared = dask.delayed(model, traverse=False)
     blocks = [

@@ -132,3 +132,9 @@ def test_wrong_input():
         distributed.fit(SomlibVectorizer(), bag_of([], []))
     with pytest.raises(TypeError, match="Dask bag or Series"):
         distributed.fit(SomlibVectorizer(), ["a"])
+
+
+def test_a_vocabulary_needs_no_fit():
+    model = SomlibVectorizer(vocabulary=["cat"], idf=None, norm=None)
+    X = distributed.transform(model, dask.bag.from_sequence(["cats, cats", "dogs"]))
+    assert X.compute(scheduler="sync").toarray().tolist() == [[2], [0]]
