@@ -242,7 +242,7 @@ class SomlibVectorizer(TextEstimator):
     ) -> Self:
         """Learn the terms and their weights, reading the documents once and in batches.
 
-        It warns if more than 5% of the documents end up all zero.
+        It warns if more than 5% of the documents have words and end up all zero.
 
         Parameters
         ----------

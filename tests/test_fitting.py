@@ -18,6 +18,7 @@ from sk_somtext import (
     TermStatistics,
     io,
 )
+from sk_somtext.text import strip_urls
 
 
 def with_terms(*sizes):
@@ -148,6 +149,11 @@ SOUND = [f"alpha{i % 3} beta{i % 3} gamma{i % 3}" for i in range(12)]
         ("min_length", {"min_length": 3}, [*SOUND, "学习", "a b"]),
         ("stop_words", {"stop_words": "en"}, [*SOUND, "it is", "the"]),
         ("stop_words", {"stop_words": ["new york"]}, [*SOUND, "New York", "new york"]),
+        ("preprocessor", {"preprocessor": strip_urls}, [*SOUND, "www.a.org.", "a@b.org"]),
+        ("token_pattern", {"token_pattern": r"[a-z]\w+"}, [*SOUND, "мир", "1"]),
+        ("tokenizer", {"tokenizer": lambda text: text.split()[1:]}, [*SOUND, "a", "b"]),
+        ("analyzer", {"analyzer": lambda text: text.split()[1:]}, [*SOUND, "a", "b"]),
+        ("stop_words", {"tokenizer": str.split, "stop_words": "en"}, [*SOUND, "a", "it"]),
         ("numbers", {"numbers": False}, [*SOUND, "1", "2.5"]),
         ("ngram_range", {"ngram_range": (2, 2)}, [*SOUND, "a", "b. c"]),
         ("ngram_range", {"ngram_range": (4, 4), "analyzer": "char"}, [*SOUND, "a", "abc"]),
@@ -177,8 +183,11 @@ def test_the_warning_counts_the_empty_rows_and_names_the_step(cause, options, do
     assert np.count_nonzero(np.diff(X.indptr) == 0) == 2
 
 
-def test_documents_without_words_are_nobodys_doing():
-    assert SomlibVectorizer(stop_words="en").fit_transform([*SOUND, "", "?!", None])[-3:].nnz == 0
+@pytest.mark.parametrize(
+    "options", [{"stop_words": "en"}, {"preprocessor": strip_urls, "token_pattern": r"\w+"}]
+)
+def test_documents_without_words_are_nobodys_doing(options):
+    assert SomlibVectorizer(**options).fit_transform([*SOUND, "", "?!", None])[-3:].nnz == 0
 
 
 def test_a_change_that_alters_nothing_is_no_error(texts):
@@ -207,6 +216,36 @@ def test_saved_tokens_need_no_preprocessor_to_read_an_entry():
 def test_an_entry_of_several_terms_warns():
     with pytest.warns(UserWarning, match=r"'New York', which is the terms \['new', 'york'\]"):
         SomlibVectorizer(vocabulary=["New York", "cry"]).fit(NEWS)
+
+
+@may_empty
+@pytest.mark.parametrize("name", ["vocabulary", "keep"])
+def test_an_entry_that_misses_its_word_warns(name):
+    documents = ["the government met", "a government fell", "governmental advice", "rain"]
+    with pytest.warns(UserWarning, match=f"{name} has 'government'.*commoner term 'govern'"):
+        assert "government" in SomlibVectorizer(**{name: ["government"]}).fit(documents).vocabulary_
+    SomlibVectorizer(**{name: ["government", "govern"]}).fit(documents)  # as a template lists them
+    with pytest.warns(UserWarning, match=rf"{name} has \['the'\].*change stop_words"):
+        SomlibVectorizer(stop_words="en", **{name: ["the", "rain"]}).fit(documents)
+
+
+@pytest.mark.parametrize("step", [DFPruner(), TemplateVectorizer()], ids=type)
+def test_a_step_refuses_tokens_that_are_spelt_otherwise(step):
+    step = pickle.loads(pickle.dumps(clone(step).fit(StemmingTokenizer().transform(NEWS))))
+    unstemmed = StemmingTokenizer(stemmer=None).transform(NEWS)
+    with pytest.raises(ValueError, match=r"stemmer=None, not 'english'.*list\(tokens\)"):
+        step.transform(unstemmed)
+    for tokens in (list(unstemmed), StemmingTokenizer(stop_words="en").transform(NEWS)):
+        assert step.transform(tokens).shape[0] == len(NEWS)
+
+
+def test_a_file_that_could_not_be_put_back_is_no_empty_document(tmp_path):
+    (tmp_path / "a").write_text("header\nowls")
+    with open(tmp_path / "a") as file:
+        next(file)
+        assert StemmingTokenizer().transform([file]) == [["owl"]]
+        with pytest.raises(ValueError, match="has been read already"):
+            StemmingTokenizer().transform([file])
 
 
 def test_an_unfitted_tokenizer_follows_its_parameters():

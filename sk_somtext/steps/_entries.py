@@ -2,10 +2,14 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from .._utils.checks import check_strings, is_integer
-from ..data.corpus import Origin
+from .._utils.types import Array
+from ..data.corpus import Origin, TokenizedCorpus
 from ..data.statistics import TermStatistics, distinct_terms
 from ..data.strings import StringIndex, StringTable
 from ..data.tally import Tally
@@ -47,23 +51,63 @@ def check_vocabulary(given: VocabularyLike | None) -> Vocabulary | None:
     return vocabulary
 
 
-def _terms_of_words(entries: StringTable, tally: Tally, origin: Origin) -> dict[int, list[str]]:
+def _terms_of_words(
+    name: str, entries: StringTable, tally: Tally, origin: Origin
+) -> dict[int, list[str]]:
     """Give what the tokenizer makes of each entry that is no term of the documents, by position."""
-    absent = (tally.over(entries).df == 0).nonzero()[0]
-    if origin.settings is None or not len(absent):
+    if origin.settings is None:
         return {}
-    words, settings = entries.take(absent).tolist(), settings_of(origin)
-    if settings is None:
+    df, settings = tally.over(entries).df, settings_of(origin)
+    absent = (df == 0).nonzero()[0]
+    if settings is None and len(absent):
         warnings.warn(
-            f"{words[0]!r:.80} is no term of these tokens, and they were saved without the "
-            "function that would make one of it. Give terms, or tokenise the text again.",
+            f"{entries.take(absent[:1]).tolist()[0]!r:.80} is no term of these tokens, and they "
+            "were saved without the function that would make one of it. Give terms, or tokenise "
+            "the text again.",
             stacklevel=2,
         )
     if settings is None or callable(settings.analyzer):
         return {}
     analyzer = Analyzer(settings)
-    made = analyzer.analyse(analyzer.read(words)).tokens
+    if settings.analyzer == "word":
+        made, losses, _ = analyzer.analyse(analyzer.read(entries.tolist()))
+        _warn_of_namesakes(name, entries, df, made, tally)
+        _warn_of_dropped(name, entries, absent[np.diff(made.offsets)[absent] == 0], losses)
+        made = made[absent]
+    else:
+        made = analyzer.analyse(analyzer.read(entries.take(absent).tolist())).tokens
     return dict(zip(absent.tolist(), map(_whole, made), strict=True))
+
+
+def _warn_of_namesakes(
+    name: str, entries: StringTable, df: Array, made: TokenizedCorpus, tally: Tally
+) -> None:
+    """Warn of an entry that is a rare term, where as a word it would be an unlisted common one."""
+    single = ((df > 0) & (np.diff(made.offsets) == 1)).nonzero()[0]
+    ids = made.ids[made.offsets[single]]
+    unlisted = entries.find(made.table)[ids] < 0
+    single, ids = single[unlisted], ids[unlisted]
+    if len(single) and (gains := tally.over(made.table).df[ids] - df[single]).max() > 0:
+        worst = [gains.argmax()]
+        [entry], [term] = entries.take(single[worst]).tolist(), made.table.take(ids[worst]).tolist()
+        warnings.warn(
+            f"{name} has {entry!r:.80}, which stands for itself, since it is the stem of another "
+            f"word in the documents. As a word it is the commoner term {term!r:.80} "
+            f"({np.count_nonzero(gains > 0):,} such entries in all). If you mean the word, list "
+            "that term: build_analyzer() gives the term of each word.",
+            stacklevel=2,
+        )
+
+
+def _warn_of_dropped(
+    name: str, entries: StringTable, dropped: Array, losses: dict[str, int]
+) -> None:
+    if len(dropped) and (causes := [cause for cause, n in losses.items() if n]):
+        warnings.warn(
+            f"{name} has {entries.take(dropped[:5]).tolist()!r:.200}, of which the tokenizer makes "
+            f"no term. To count them, change {' or '.join(causes)}.",
+            stacklevel=2,
+        )
 
 
 def _whole(terms: list[str]) -> list[str]:
@@ -75,14 +119,15 @@ def _whole(terms: list[str]) -> list[str]:
 def terms_to_keep(entries: Iterable[str], tally: Tally, origin: Origin) -> StringTable:
     """Give the terms that the entries of `keep` stand for."""
     table = StringTable.from_list(sorted(set(entries)))
-    made = [term for terms in _terms_of_words(table, tally, origin).values() for term in terms]
+    made = list(chain.from_iterable(_terms_of_words("keep", table, tally, origin).values()))
     return StringIndex.of(StringTable.concatenate([table, StringTable.from_list(made)])).table()
 
 
 def terms_of(vocabulary: Vocabulary, tally: Tally, origin: Origin) -> StringTable:
     """Give the term of each column. An entry that gives no single term stands for itself."""
-    made = {} if vocabulary.are_terms else _terms_of_words(vocabulary.entries, tally, origin)
-    if not made:
+    if vocabulary.are_terms or not (
+        made := _terms_of_words("vocabulary", vocabulary.entries, tally, origin)
+    ):
         return vocabulary.entries
     terms = vocabulary.entries.tolist()
     changes = {i: found[0] for i, found in made.items() if len(found) == 1 and found[0] != terms[i]}

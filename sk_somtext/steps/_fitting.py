@@ -21,6 +21,10 @@ Model = TypeVar("Model")
 
 EMPTIED_SHARE = 0.05
 _REMEDIES = {
+    "preprocessor": "check what it leaves of them",
+    "token_pattern": "widen it",
+    "tokenizer": "check what it gives for them",
+    "analyzer": "check what it gives for them",
     "stop_words": "use a shorter list",
     "numbers": "set it to True",
     "min_length": "lower it",

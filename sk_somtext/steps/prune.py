@@ -24,7 +24,7 @@ from ..data.matrices import (
     take_columns,
 )
 from ..data.statistics import TermStatistics
-from ..text._settings import check_same
+from ..text._settings import check_same, check_spelt_alike
 from ._columns import ColumnCounts, ColumnStream
 from ._counted import Counted, TermStream
 from ._fitting import (
@@ -42,6 +42,7 @@ from ._stream import CLOSED
 class _Terms(NamedTuple):
     statistics: TermStatistics
     min_df: int
+    settings: State | None = None  # of the fitted tokens
 
 
 class DFPruner(MatrixTransformer):
@@ -141,7 +142,9 @@ class DFPruner(MatrixTransformer):
             warn_of_losses(counted, fates)
             for name in ("n_features_in_", "feature_names_in_"):
                 vars(self).pop(name, None)
-            self._adopt(_Terms(TermStatistics.from_tally(kept), min_df or 0))
+            self._adopt(
+                _Terms(TermStatistics.from_tally(kept), min_df or 0, corpus.origin.settings)
+            )
             return pruned
         counts = fitting_input(self, X, non_negative=True, floats=False)
         columns = ColumnCounts(*column_counts(counts), counts.shape[0])
@@ -230,6 +233,7 @@ class DFPruner(MatrixTransformer):
         self._takes_tokens(X)
         if isinstance(kept, _Terms):
             corpus, table = as_corpus(cast(Tokens, X)), kept.statistics.table
+            check_spelt_alike(kept.settings, corpus.origin.settings, self)
             return corpus.remap(table.find(corpus.table), table)
         return take_columns(later_input(self, X, non_negative=True, floats=False), kept.chosen)
 
@@ -274,7 +278,7 @@ class DFPruner(MatrixTransformer):
     def _learn(self, stream: TermStream[_Terms], counted: Counted) -> tuple[_Terms, Array]:
         origin = stream.origin if stream.takes_words else Origin()
         kept, _, fates, min_df = learn_template(counted.tally, Selection.of(self), origin)
-        return _Terms(TermStatistics.from_tally(kept), min_df or 0), fates
+        return _Terms(TermStatistics.from_tally(kept), min_df or 0, stream.origin.settings), fates
 
     def _selected(self) -> _Terms | Choice:
         self._check_fitted()

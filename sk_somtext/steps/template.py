@@ -9,10 +9,11 @@ from sklearn.utils import Tags
 
 from .._utils.base import Transformer, for_text
 from .._utils.checks import make_lasting
-from .._utils.types import Array, Matrix, MatrixLike, Tokens
+from .._utils.types import Array, Matrix, MatrixLike, State, Tokens
 from ..data.corpus import TokenizedCorpus, as_corpus
 from ..data.matrices import FLOATS, as_csr
 from ..data.statistics import TermStatistics
+from ..text._settings import check_spelt_alike
 from ._entries import VocabularyLike, check_vocabulary
 from ._fitting import learn_template
 
@@ -50,6 +51,7 @@ class TemplateVectorizer(Transformer):
     """
 
     statistics_: TermStatistics
+    _state: State | None = None  # the settings of the fitted tokens
 
     def __init__(
         self,
@@ -73,14 +75,15 @@ class TemplateVectorizer(Transformer):
         -------
         self
         """
-        return self._adopt(statistics_=self._learn(as_corpus(X)))
+        corpus = as_corpus(X)
+        return self._adopt(corpus.origin.settings, statistics_=self._learn(corpus))
 
     def fit_transform(self, X: Tokens, y: object = None) -> Matrix:  # type: ignore[override]
         """Do :meth:`fit` and :meth:`transform`, reading the documents once."""
         corpus = as_corpus(X)
         statistics = self._learn(corpus)
         counts = corpus.count_matrix(statistics.table, self.dtype)
-        self._adopt(statistics_=statistics)
+        self._adopt(corpus.origin.settings, statistics_=statistics)
         return counts
 
     def transform(self, X: Tokens) -> Matrix:
@@ -96,7 +99,9 @@ class TemplateVectorizer(Transformer):
         sparse matrix of shape (n_documents, n_terms)
         """
         self._check_fitted()
-        return as_corpus(X).count_matrix(self.statistics_.table, self.dtype)
+        corpus = as_corpus(X)
+        check_spelt_alike(self._state, corpus.origin.settings, self)
+        return corpus.count_matrix(self.statistics_.table, self.dtype)
 
     @property
     def vocabulary_(self) -> dict[str, int]:
@@ -118,6 +123,12 @@ class TemplateVectorizer(Transformer):
         make_lasting(self, "vocabulary")
         template = learn_template(corpus.tally(), check_vocabulary(self.vocabulary), corpus.origin)
         return TermStatistics.from_tally(template.kept)
+
+    def _save(self) -> State:
+        return {"settings": self._state}
+
+    def _restore(self, fields: State) -> State | None:
+        return fields.get("settings")
 
     def __sklearn_tags__(self) -> Tags:
         return for_text(super().__sklearn_tags__())

@@ -1,7 +1,10 @@
 """Text to tokens by one set of settings: the door to this package."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+
+import numpy as np
 
 from .._utils.types import Document, Documents
 from ..data.corpus import Origin, TokenizedCorpus
@@ -17,6 +20,14 @@ from ._words import WordEngine
 _MEMORY = 1 << 17
 _SMALL = 1 << 16
 _UTF8 = Decoding()
+_LETTER = re.compile(r"[^\W_]")
+
+
+def _noting_letters(chunks: Iterable[Chunk], notes: list[bool]) -> Iterator[Chunk]:
+    """Pass chunks on, and note for each document whether it is text with a letter or digit."""
+    for chunk in chunks:
+        notes += [isinstance(text, str) and bool(_LETTER.search(text)) for text in chunk.texts()]
+        yield chunk
 
 
 class Analyzer:
@@ -74,7 +85,13 @@ class Analyzer:
         self, chunks: Iterable[Chunk], n_jobs: int | None = None, *, spell: bool = False
     ) -> Analysis:
         """Tokenise the documents of all `chunks`. With `spell`, give their written forms too."""
-        chunks = iter(map(self.preprocess_chunk, chunks) if self.settings.preprocessor else chunks)
+        given: list[bool] = []
+        prepared: list[bool] = []
+        if self.settings.preprocessor:
+            chunks = map(self.preprocess_chunk, _noting_letters(chunks, given))
+        if self.settings.preprocessor or self.settings.splits_by:
+            chunks = _noting_letters(chunks, prepared)
+        chunks = iter(chunks)
         first = list(islice(chunks, 2))
         is_small = len(first) == 1 and first[0].size < _SMALL and not spell
         reuse = is_small or self._remembers_all
@@ -84,7 +101,19 @@ class Analyzer:
         if reuse:
             self._last_source = analysis.tokens.table.source
             self._put_back(engine)
-        return analysis
+        return self._with_users_losses(analysis, given, prepared) if prepared else analysis
+
+    def _with_users_losses(
+        self, analysis: Analysis, given: list[bool], prepared: list[bool]
+    ) -> Analysis:
+        """Add the documents that had letters, and that a user's function or pattern emptied."""
+        empty = (np.diff(analysis.tokens.offsets) == 0).nonzero()[0].tolist()
+        losses = dict(analysis.losses)
+        if name := self.settings.splits_by:
+            losses[name] = max(sum([prepared[row] for row in empty]) - sum(losses.values()), 0)
+        if given:
+            losses["preprocessor"] = sum([given[row] > prepared[row] for row in empty])
+        return analysis._replace(losses=losses)
 
     def tokenize(self, chunk: Chunk) -> TokenizedCorpus:
         """Give just the tokens of one chunk. This is the quick way for a query."""

@@ -9,6 +9,7 @@ from io import BytesIO, IOBase, StringIO
 from itertools import chain, islice, pairwise
 from operator import length_hint
 from typing import IO, NamedTuple, cast
+from weakref import WeakSet
 
 import numpy as np
 import webencodings
@@ -31,6 +32,7 @@ _OVERHEAD = 16
 _SLICE = 1 << 12
 _BYTES = (bytes, bytearray)
 _END = bytes([END_BYTE])
+_USED_UP: WeakSet[IOBase] = WeakSet()
 
 
 class Chunk:
@@ -174,6 +176,13 @@ def _read_in_place(file: IO[str] | IO[bytes]) -> str | bytes:
     content = file.read()
     if start is not None:
         file.seek(start)
+    elif content and isinstance(file, IOBase):
+        _USED_UP.add(file)
+    elif isinstance(file, IOBase) and file in _USED_UP:
+        raise ValueError(
+            f"{file!r:.200} has been read already, and could not be put back, as a pipe or a file "
+            "that was iterated over cannot. Read such files once, with text.read_texts."
+        )
     return content
 
 

@@ -78,6 +78,15 @@ class Settings(NamedTuple):
         return self.analyzer == "word" and self.tokenizer is None and self.token_pattern is None
 
     @property
+    def splits_by(self) -> str | None:
+        """The parameter that gives a user's own way to split the text, if one does."""
+        if callable(self.analyzer):
+            return "analyzer"
+        if self.tokenizer is not None:
+            return "tokenizer"
+        return None if self.token_pattern is None else "token_pattern"
+
+    @property
     def functions(self) -> State:
         """The settings that are a user's functions."""
         return {
@@ -112,6 +121,10 @@ _FOR_WORDS = (
     "synonyms",
 )  # fmt: skip
 _FOR_TEXT = ("ngram_range", "strip_accents")
+_SPELLING = (
+    "language", "stemmer", "lowercase", "strip_accents", "analyzer", "unstemmed", "synonyms",
+    "edition",
+)  # fmt: skip
 
 
 def settings_of(origin: Origin) -> Settings | None:
@@ -173,6 +186,17 @@ def check_same(theirs: State | None, ours: State | None, whose: str, remedy: str
         if "edition" in names:
             remedy = "Another release made them, by other text rules. Pass the text itself."
         raise ValueError(f"{whose} with {differences}. {remedy}")
+
+
+def check_spelt_alike(fitted: State | None, given: State | None, owner: object) -> None:
+    """Require tokens that spell their terms as the fitted ones did. They may drop other words."""
+    if fitted and given and fitted is not given:
+        theirs, ours = ({n: s[n] for n in _SPELLING if n in s} for s in (given, fitted))
+        remedy = (
+            f"This {type(owner).__name__} would miss their terms. Tokenise as for fit, or fit "
+            "again; to count them as they are, pass list(tokens)."
+        )
+        check_same(theirs, ours, "These tokens were made", remedy)
 
 
 def _check_ngram_range(value: object) -> tuple[int, int]:
