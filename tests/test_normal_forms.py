@@ -49,10 +49,12 @@ def test_words_of_hard_characters(form, words):
     check(form, words)
 
 
-@pytest.mark.parametrize("language", ["english", "irish"])
-def test_every_character_after_those_that_it_could_compose_with(language):
+@pytest.mark.parametrize(
+    "options", [{}, {"language": "irish"}, {"strip_accents": True}, {"lowercase": False}], ids=str
+)
+def test_every_character_after_those_that_it_could_compose_with(options):
     characters = [*map(chr, range(1, 0x3400)), *map(chr, range(0xFB00, 0x10000))]
-    form = Settings(language, edition=2).form
+    form = Settings(**options, edition=2).form
     check(form, [f"n{c}" for c in characters] + [chr(ord(c) - 1) + c + c for c in characters])
     composites = [c for c in characters if len(unicodedata.normalize("NFD", c)) > 1]
     check(form, [unicodedata.normalize("NFD", c) for c in composites])

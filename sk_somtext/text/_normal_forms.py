@@ -18,12 +18,14 @@ from ._rules import JOINERS, LINE_SPACE, Rewrite, Rules
 
 _TOO_MANY_MARKS = re.compile(b"%c{%d}(%c+)" % (MARK, MAX_MARKS, MARK))
 _A_FEW_WORDS = re.compile(r".{1,64}[^\0]*", re.DOTALL)
+_ACCENT = "\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f"
 _ACCENTS = re.compile(
     "(?<=[A-Za-z\u00c0-\u02af\u0370-\u03ff\u1d00-\u1dbf\u1e00-\u1fff\u2c60-\u2c7f\ua720-\ua7ff])"
-    "[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]+"
+    f"[{_ACCENT}]+"
 )
-# These compose with what stands before them. The others that do are in their composites' blocks.
-_COMPOSING = re.compile("[\u0300-\u036f\u1160-\u11ff\u3099\u309a]")
+# These compose with what stands before them, or are stripped from it. The others that compose are
+# in their composites' blocks.
+_COMPOSING = re.compile(f"[{_ACCENT}\u1160-\u11ff\u3099\u309a]")
 
 
 def _composed(form: Literal["NFC", "NFKC"], text: str) -> str:
