@@ -89,7 +89,9 @@ def test_preprocessors_run_first_and_in_order():
         (strip_urls, "见https://a.cn/x和a.b+c@d-e.co.uk。@tom a@b", "见 和 。@tom a@b"),
         (strip_urls, "[a](http://x.org/A_(b)c)next (www.y.org/A_(b)).", "[a]( )next ( )."),
         (strip_urls, "иван@почта.рф пишет", "  пишет"),
-        (strip_urls, "www.a" + "()" * 200_000 + "(" + "." * 200_000, " (" + "." * 200_000),
+        (strip_urls, "http://x.org/(S(a.))/b?c=(d:(e)) ok http://x.org/?q=(f g", "  ok   g"),
+        (strip_urls, "www.a" + "()" * 200_000 + "(" + "." * 200_000, " " + "." * 200_000),
+        (strip_urls, "www.a)" * 100_000, " )" * 100_000),
         (strip_urls, "a" * 200_000 + "@" * 200_000, "a" * 200_000 + "@" * 200_000),
         (
             join_hyphens,

@@ -17,11 +17,13 @@ _INLINE = (
 _GAPS = dict.fromkeys(_INLINE.split(), "") | {"br": "\n", "img": " ", "sup": " "}
 
 # An address stops at scripts that leave no space after it, and at a bracket that it did not open.
-_IN_URL = r"""[^\s()<>"“”«»\u0e00-\u0eff\u2e80-\ud7ff\uff00-\uffef]"""
+_IN_URL = r"""[^\s)<>"“”«»\u0e00-\u0eff\u2e80-\ud7ff\uff00-\uffef]"""
+_NO_LAST_MARK = r"(?<![.,;:!?'\]])"
 _URL = re.compile(
     rf"(?:[hH](?i:ttps?://)|[fF](?i:tps?://)|[mM](?i:ailto:)|[wW](?<![a-zA-Z0-9].)(?i:ww\.))"
-    rf"{_IN_URL}+(?:\({_IN_URL}*+\){_IN_URL}*)*(?<![.,;:!?'\]])"
+    rf"{_IN_URL}+{_NO_LAST_MARK}"
 )
+_PAST_BRACKET = re.compile(rf"{_IN_URL}*+\){_IN_URL}*{_NO_LAST_MARK}")
 _IN_NAME = "A-Za-z0-9À-ÖØ-öø-ɏΆ-ӿ"
 _MAIL_HOST = re.compile(rf"@[{_IN_NAME}-]++(?:\.[{_IN_NAME}-]++)+")
 _MAIL_NAME_BACKWARDS = re.compile(rf"[{_IN_NAME}._%+-]*")
@@ -98,6 +100,16 @@ def strip_html(text: str) -> str:
     return re.sub(r"\n\n\s+", "\n\n", str(shown)).strip()
 
 
+def _without_web_addresses(text: str) -> str:
+    pieces, done = [], 0
+    while url := _URL.search(text, done):
+        pieces.append(text[done : url.start()])
+        done, unclosed = url.end(), url[0].count("(")
+        while unclosed and (more := _PAST_BRACKET.match(text, done)):
+            done, unclosed = more.end(), unclosed - 1 + more[0].count("(")
+    return " ".join([*pieces, text[done:]])
+
+
 def strip_urls(text: str) -> str:
     """Replace each web and e-mail address by a space.
 
@@ -119,7 +131,7 @@ def strip_urls(text: str) -> str:
     >>> strip_urls("See https://example.org/a?b=1, or ask help@example.org.").split()
     ['See', ',', 'or', 'ask', '.']
     """
-    text = _URL.sub(" ", text)
+    text = _without_web_addresses(text)
     pieces, done = [], 0
     # Searching from each @ backwards takes linear time, where a pattern for the name would not.
     for host in _MAIL_HOST.finditer(text):
