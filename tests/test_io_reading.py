@@ -249,6 +249,8 @@ def test_wide_text_in_the_wrong_encoding_is_named(folder, saved, encoding):
         ('a\n"b\nc"\n', "line 2: .* may be quoted", [0, 1, 2]),
         ("é\ne\u0301\n", "line 2: .* another Unicode form", [0, 1]),
         ("x\ta\ny\tb\nx\tb\n", "line 3: .* a second class", [0, 1, 0]),
+        ("# mine\nx\ta\ny\tb\nx\tb\n", "line 4: .* a second class", [0, 1, 0]),
+        ("# mine\nNew York\nSan Diego\n", "delete the comments at the top", [0, 1, 2]),
     ],
 )
 def test_a_doubtful_class_file_is_refused_unless_trusted(folder, content, doubt, target):
@@ -262,6 +264,8 @@ def test_a_doubtful_class_file_is_refused_unless_trusted(folder, content, doubt,
     [
         ("# Pets\n\ncat\ndog\n\n", [0, 1]),
         ("news\n#sport\nnews\n", [0, 1, 0]),
+        ("#my classes\na\tx\nb\ty\n", [0, 1]),
+        ("".join(f"doc {i}\t{'ab'[i % 2] if i else 'c'}\n" for i in range(13)), [0] + [1, 2] * 6),
         ("big cat\nold dog\nbig cat\nold dog\n", [0, 1, 0, 1]),
         ("class\nrace\nclass\n", [0, 1, 0]),
         ('"It"\ta\ny\tb\ny\tb\n', [0, 1, 1]),

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import TypeAlias
 
 from ._files import Reader
@@ -25,9 +26,14 @@ _OTHER_SEPARATOR = re.compile(r"[ ,;|]")
 def read_class_list(reader: Reader, *, trust_lines: bool) -> list[tuple[str, str]]:
     """Give each document's label and class."""
     lines = reader.preamble + [(reader.line, text) for text in reader.lines()]
-    first = 0
-    while not trust_lines and first < len(lines) and _COMMENT.match(lines[first][1]):
-        first += 1
+    tabbed = "\t" in lines[-1][1].strip() if lines else False
+
+    def is_comment(text: str) -> bool:
+        if tabbed and text.startswith("#") and "\t" not in text:  # it can be no document's
+            return True
+        return not trust_lines and bool(_COMMENT.match(text))
+
+    first = len(list(takewhile(is_comment, (text for _, text in lines))))
     rows = {
         line: list(filter(None, (field.strip(" ") for field in text.split("\t"))))
         for line, text in lines[first:]
@@ -49,9 +55,10 @@ def read_class_list(reader: Reader, *, trust_lines: bool) -> list[tuple[str, str
                 )
     if not trust_lines:
         for line, doubt in _doubts(rows, labelled=labelled):
+            before = "delete the comments at the top and " * bool(first and not labelled)
             raise reader.error(
-                f"{_shown(rows[line])} {doubt}, or pass trust_lines=True to take every line as it "
-                "stands.",
+                f"{_shown(rows[line])} {doubt}, or {before}pass trust_lines=True to take every "
+                "line as it stands.",
                 line,
             )
     return [(row[0] if labelled else str(i), row[-1]) for i, row in enumerate(rows.values())]
@@ -59,6 +66,10 @@ def read_class_list(reader: Reader, *, trust_lines: bool) -> list[tuple[str, str
 
 def _shown(fields: list[str]) -> str:
     return repr("\t".join(fields)[:40])
+
+
+def _shape(label: str) -> str:
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", label))
 
 
 def _doubts(rows: Rows, *, labelled: bool) -> Iterator[Doubt]:
@@ -72,6 +83,9 @@ def _doubts(rows: Rows, *, labelled: bool) -> Iterator[Doubt]:
     if len(rows) > 1 and sizes[first[-1]] == 1:
         # Where all other classes repeat, a title in any words shows.
         stands_out = list(sizes.values()).count(1) == 1 and len(rows) >= 4 * len(sizes)
+        if stands_out and labelled:  # unless its label is built like another, as "doc 1" is
+            shapes = [_shape(label) for label, _ in rows.values()]
+            stands_out = shapes.count(shapes[0]) == 1
         if any(map(_TITLE.fullmatch, first)) or stands_out:
             yield start, "may be a title row. If it is one, delete it"
     for column in zip(*rows.values(), strict=True):
