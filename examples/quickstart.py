@@ -32,12 +32,11 @@ def is_map_page(path):
 
 
 def walk(folder, seen):
-    """Yield what a folder holds at any depth, but for hidden names. Links are followed once."""
+    """Yield a folder and those inside it, but for hidden ones. Links are followed once."""
     seen.add(folder.resolve())
+    yield folder
     for path in sorted(folder.glob("[!.]*"), key=lambda path: (path.is_symlink(), path)):
-        if not path.is_dir():
-            yield path
-        elif path.resolve() not in seen:
+        if path.is_dir() and path.resolve() not in seen:
             yield from walk(path, seen)
 
 
@@ -46,8 +45,9 @@ def find_files(folder, pattern):
         sys.exit(f"{folder} is no folder. Name the folder that holds your files.")
     paths = sorted(
         path
-        for path in walk(folder, set())
-        if (path.match(pattern.removeprefix("**/")) if pattern else path.suffix.lower() in SUFFIXES)
+        for path in {path for inner in walk(folder, set()) for path in inner.glob(pattern or "*")}
+        if (pattern or path.suffix.lower() in SUFFIXES)
+        and not any(part[0] == "." for part in path.relative_to(folder).parts)
         and path.is_file()
         and not is_map_page(path)
     )

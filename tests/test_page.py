@@ -18,9 +18,11 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect, sync_playwright
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import FunctionTransformer
 
 from sk_somtext import DocumentMap, SomlibVectorizer, StemmingTokenizer
+from sk_somtext.inspection import explain, term_report
 from sk_somtext.plot import map_page
 from sk_somtext.plot._contents import gather
 from sk_somtext.plot._links import checked_link
@@ -186,6 +188,9 @@ def test_search_in_any_script(visit, language, documents, queries):
     [
         ("en", "John's dog", ["john dog", "JOHN’S"]),
         ("fr", "l'armée, qu'il voit", ["l'armée", "«D’armée»,", "qu'il", "armee", "l'arm"]),
+        ("fr", "le chef-d'œuvre", ["chef-d'œuvre"]),
+        ("en", "AT&T-owned 1.5-fold 1,000-fold", ["AT&T-owned", "1.5-fold", "(1,000-fold)"]),
+        ("tr", "3,5'ten", ["3,5'ten"]),
         ("it", "dell'arte", ["dell'arte", "l'arte"]),
         ("ca", "l'aigua, porta'l", ["l'aigua", "porta'l"]),
         ("tr", "İstanbul'da 2023'te", ["İstanbul'da", "2023'te", "istanbul'dan"]),
@@ -213,10 +218,19 @@ def test_every_column_of_text_is_shown_once(visit):
     assert found(visit(map_page(model, frame, range(4))), "bulls stock") == [2]
 
 
+def test_a_column_is_shown_as_its_first_branch_cleans_it():
+    documents = pd.Series([f"{text} bob@example.org" for text in FOUR])
+    clean = FunctionTransformer(lambda column: column.map(strip_urls))
+    union = make_union(make_pipeline(clean, SomlibVectorizer()), SomlibVectorizer(analyzer="char"))
+    model = make_pipeline(union, DocumentMap((1, 2))).fit(documents)
+    assert gather(model, documents, None, None, None).texts == FOUR
+
+
 def test_what_another_package_removes_is_not_in_the_page():
     documents = [f"{text} bob@example.org" for text in FOUR]
     model = make_pipeline(TfidfVectorizer(preprocessor=strip_urls), DocumentMap((1, 2)))
     assert gather(model.fit(documents), documents, None, None, None).texts == FOUR
+    assert "example" not in explain(model[0], documents[0]).to_html()
 
 
 @pytest.mark.parametrize("vectorizer", [SomlibVectorizer(), TfidfVectorizer(input="file")])
@@ -228,10 +242,11 @@ def test_files_that_close_as_the_next_opens(vectorizer):
 
     model = make_pipeline(vectorizer, DocumentMap((1, 2))).fit(files())
     assert gather(model, files(), None, None, None).texts == FOUR
+    assert len(term_report(make_union(model[0], model[0]), files()))
 
 
 def test_tags_are_no_classes():
-    with pytest.raises(TypeError, match=r"one class, but holds \['a', 'b'\]"):
+    with pytest.raises(TypeError, match="one class, such as a str"):
         map_page(fitted(FOUR), FOUR, classes=[["a", "b"]] * 4)
 
 
@@ -533,3 +548,4 @@ def test_quickstart_follows_links_and_names_what_it_cannot_read(quickstart, tmp_
     with pytest.raises(SystemExit, match=r"a\.txt cannot be read as utf-8.*--encoding"):
         quickstart("notes")
     assert quickstart("notes", "--encoding", "cp1252").startswith("3 documents, 6 words")
+    assert quickstart("notes", "--encoding", "cp1252", "--pattern", "linked/**/*").startswith("1 d")

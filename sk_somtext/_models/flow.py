@@ -14,6 +14,7 @@ from ..data.corpus import positions
 from ..data.strings import StringTable
 from ..steps._selection import Pruning, Selection
 from ..steps.tokenize import StemmingTokenizer
+from ..text._documents import copy_of_file
 from .reading import Reading, Shelf
 from .steps import Branch, Input, apply_steps, branches_of, own_terms, reads
 
@@ -69,6 +70,7 @@ class Flow:
     selections: tuple[Selection, ...] = ()  # of tokens, which have no columns yet
     spell: bool = True
     shelf: Shelf = field(default_factory=dict)
+    columns: tuple[str, ...] = ()  # of the input, as the branches so far have chosen them
 
     def text_parts(self) -> list[Part]:
         """Give the parts that are terms, and require one, and some documents."""
@@ -121,7 +123,7 @@ def _after(flow: Flow, step: BaseEstimator) -> Callable[[], Input]:
 
 
 def _read(flow: Flow, step: BaseEstimator) -> Flow:
-    reading = Reading(step, flow.output(), spell=flow.spell, shelf=flow.shelf)
+    reading = Reading(step, flow.output(), spell=flow.spell, shelf=flow.shelf, columns=flow.columns)
     flow = replace(flow, readings=(reading,), output=lambda: reading.tokens)
     if isinstance(step, StemmingTokenizer):
         return flow
@@ -198,7 +200,7 @@ def _columns_kept(
 
 def _side_by_side(flow: Flow, branches: list[Branch], *, dense: bool) -> Flow:
     if flow.vectors is None and isinstance(documents := flow.output(), Iterator):
-        listed = list(documents)
+        listed = cast(Input, list(map(copy_of_file, documents)))
         flow = replace(flow, output=lambda: listed)
     ends = [_along(flow, branch) for branch in branches]
     parts: list[Part] = []
@@ -222,6 +224,10 @@ def _side_by_side(flow: Flow, branches: list[Branch], *, dense: bool) -> Flow:
 def _along(flow: Flow, branch: Branch) -> Flow:
     whole = flow.output
     flow = replace(flow, output=_Later(lambda: branch.input_from(whole())))
+    if flow.vectors is None and branch.columns is not None:
+        flow = replace(
+            flow, columns=(*flow.columns, *map(str, np.ravel(cast(Array, branch.columns))))
+        )
     if flow.vectors is not None and branch.columns is not None:
         width = sum(len(part.terms) for part in flow.parts)
         column_of = positions(np.arange(width)[cast(Array, branch.columns)], width)

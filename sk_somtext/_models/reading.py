@@ -53,21 +53,27 @@ class Reading:
     """Documents as the first tokenizer of a model reads them: once, and tokenised when needed.
 
     `texts` has been through the `preprocessor` of this package's steps. It is None for tokens, and
-    for objects that only a user's analyzer understands. `source` has the documents before that.
-    `settings` is None unless the terms are made here, by this package. Readings with one `shelf`
-    share the text of the same input.
+    for objects that only a user's analyzer understands. `settings` is None unless the terms are
+    made here, by this package. Readings with one `shelf` share the text of the same input.
+    `columns` names the part of a table that the documents are.
     """
 
     def __init__(
-        self, model: object, documents: Input, *, spell: bool = True, shelf: Shelf | None = None
+        self,
+        model: object,
+        documents: Input,
+        *,
+        spell: bool = True,
+        shelf: Shelf | None = None,
+        columns: tuple[str, ...] = (),
     ) -> None:
+        self.columns = columns
         self.tokenizer, given = tokenizer_input(model, documents)
         self.settings: Settings | None = None
-        self.source: list[str] | None = None
         self._spell, step = spell, self.tokenizer
         self._documents: list[str] | TokenizedCorpus
         if not isinstance(step, TextEstimator):
-            self._documents = self.source = self._decode_elsewhere(given)
+            self._documents = self._decode_elsewhere(given)
         elif isinstance(given, TokenizedCorpus):
             self._documents = given.lean()
         else:
@@ -76,7 +82,7 @@ class Reading:
             if key not in shelf:
                 chunks = analyzer.read(cast(Documents, given), key[1])
                 shelf[key] = documents, [text for chunk in chunks for text in chunk.texts()]
-            self.settings, self.source = analyzer.settings, (texts := shelf[key][1])
+            self.settings, texts = analyzer.settings, shelf[key][1]
             preprocess = self.settings.preprocessor
             self._documents = list(map(analyzer.preprocess, texts)) if preprocess else texts
         read = self._documents
@@ -92,6 +98,12 @@ class Reading:
         if kind == "file":
             items = map(copy_of_file, items)
         return cast(list[str], list(items if decode is None else map(decode, items)))
+
+    @cached_property
+    def shown_texts(self) -> list[str] | None:
+        """`texts`, less what the `preprocessor` of another package's vectorizer removes."""
+        theirs = None if self.settings else getattr(self.tokenizer, "preprocessor", None)
+        return list(map(theirs, self.texts)) if theirs and self.texts else self.texts
 
     def __len__(self) -> int:
         return len(self._documents)

@@ -1,5 +1,6 @@
 """From the weights of terms to the weights of the words of a text."""
 
+import copy
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -27,12 +28,12 @@ class Located(NamedTuple):
 def locate(reading: Reading) -> Located:
     """Find the terms of the one document of `reading`."""
     step, settings = reading.tokenizer, reading.settings
-    if reading.texts is None:
+    if reading.shown_texts is None:
         tokens = reading.tokens[0]
         starts = accumulate((len(token) + 1 for token in tokens), initial=0)
         spans = [(at, at + len(token), token) for at, token in zip(starts, tokens, strict=False)]
         return Located(" ".join(tokens), spans, _edges(spans))
-    text = reading.texts[0]
+    text = reading.shown_texts[0]
     if isinstance(step, TextEstimator):
         spans = analyzer_of(step).spans(text)
     else:
@@ -50,6 +51,8 @@ def _edges(spans: list[Span]) -> set[int]:
 
 def _spans_elsewhere(step: object, text: str) -> list[Span]:
     """Find the terms of a vectorizer like scikit-learn's, which does not tell where they stand."""
+    if getattr(step, "preprocessor", None):  # the text has been through it
+        vars(step := copy.copy(step))["preprocessor"] = str
     assert hasattr(step, "build_analyzer")
     kind, (low, high) = getattr(step, "analyzer", None), getattr(step, "ngram_range", (1, 1))
     prepare: Callable[[str], str] = getattr(step, "build_preprocessor", lambda: str)()

@@ -77,18 +77,10 @@ def gather(
 
 def _texts(readings: Sequence[Reading]) -> list[str]:
     """Give each document's text, or its texts if the model reads several columns."""
-    sources: list[list[str] | None] = []
-    columns = []
+    firsts: dict[tuple[str, ...], Reading] = {}
     for reading in readings:
-        if reading.source is not None and reading.source in sources:
-            continue
-        sources.append(reading.source)
-        texts = reading.texts or [" ".join(tokens) for tokens in reading.tokens]
-        theirs = getattr(reading.tokenizer, "preprocessor", None)
-        if reading.texts and reading.settings is None and theirs:  # another package's
-            texts = list(map(theirs, texts))
-        if texts not in columns:
-            columns.append(texts)
+        firsts.setdefault(reading.columns, reading)
+    columns = [first.shown_texts or list(map(" ".join, first.tokens)) for first in firsts.values()]
     return ["\n\n".join(filter(None, map(str.strip, row))) for row in zip(*columns, strict=True)]
 
 

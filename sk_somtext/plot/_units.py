@@ -1,7 +1,7 @@
 """What the picture of a map and its page both show of each unit."""
 
 import colorsys
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -60,12 +60,13 @@ def class_mix(classes: Column, units: Array, n_units: int) -> ClassMix:
     """Count the classes of each unit's documents. Those in unit -1 count nowhere."""
     pandas = import_extra("pandas", "notebook")
     column = pandas.Series(one_each(classes, "classes", len(units)), dtype=object)
-    if wrong := next(([item] for item in column if not isinstance(item, Hashable)), None):
+    try:
+        codes, found = pandas.factorize(column, sort=True, use_na_sentinel=False)
+    except TypeError as error:
         raise WrongKindError(
-            f"classes must give each document one class, but holds {wrong[0]!r:.80}. Choose one of "
-            "a document's tags, or join them into a str."
-        )
-    codes, found = pandas.factorize(column, sort=True, use_na_sentinel=False)
+            f"classes must give each document one class, such as a str ({error}). Choose one of a "
+            "document's tags, or join them."
+        ) from None
     placed = units >= 0
     votes = np.ones(placed.sum(), np.int64), (units[placed], codes[placed])
     names = ["(no class)" if is_missing(name) else str(name) for name in found]

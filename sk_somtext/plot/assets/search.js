@@ -15,7 +15,9 @@ const RUNS = new RegExp(
 );
 const EDGES = new RegExp(`^[^${LETTER}]+|[^${LETTER}]+$`, "gu");
 const PUNCTUATION = /^\p{P}+|[^\P{P}#]+$/gu; // round a word, such as "C++" or "C#"
-const JOINED = new RegExp(`[${LETTER}]+(?:[-'.&·"׳״][${LETTER}]+)*[+#]*`, "gu");
+const LINK = String.raw`['.&·"׳״]|(?<=\p{N}),(?=\p{N})`; // what may stand inside a word
+const COMPOUNDS = new RegExp(`[${LETTER}]+(?:(?:-|${LINK})[${LETTER}]+)*[+#]*`, "gu");
+const JOINED = new RegExp(`[${LETTER}]+(?:(?:${LINK})[${LETTER}]+)*[+#]*`, "gu");
 const PARTS = new RegExp(`[${LETTER}]+`, "gu");
 const RESPELT = new RegExp(`[${Object.keys(map.typing.letters).join("")}]`, "gu");
 // What `tidy` makes one, and a pattern that ignores case does not.
@@ -40,7 +42,7 @@ const without = (affixes, word) =>
 const loosen = (text) =>
   text
     .replace(RESPELT, (sign) => map.typing.letters[sign])
-    .replace(/'s(?=\t|$)|"/g, "")
+    .replace(/'s(?=\t|$)|(?<=[א-ת])["״](?=[א-ת])/g, "")
     .normalize("NFKD")
     .toLowerCase()
     .replace(/[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\ufe0f\p{Cf}]/gu, "")
@@ -85,8 +87,8 @@ class WordIndex {
   }
 
   /** Cut a piece of a query into words of the collection, trying ever smaller ones. */
-  wordsOf(typed, cuts = [RUNS, PUNCTUATION, JOINED, EDGES, PARTS]) {
-    const piece = cuts.includes(JOINED) ? typed : without(map.typing.affixes, typed);
+  wordsOf(typed, cuts = [RUNS, PUNCTUATION, COMPOUNDS, JOINED, EDGES, PARTS]) {
+    const piece = cuts.includes(COMPOUNDS) ? typed : without(map.typing.affixes, typed);
     const terms = this.lookUp(piece);
     if (terms.length) return [{ word: piece, terms }];
     if (!cuts.length) {
