@@ -78,6 +78,8 @@ class SomlibVectorizer(TextEstimator):
         Words to leave whole.
     synonyms : mapping of str to str, default=None
         Words that count as other words, matched by stem.
+    edition : int, default=None
+        The edition of the text rules; by default the newest, or that of the fitted tokens.
     min_df : "auto", int or float, default="auto"
         The lowest document frequency that is kept, as a count or a share. ``"auto"`` is the lowest
         of 1, 2 and 3 that leaves at most 15,000 terms, and else 3.
@@ -147,6 +149,7 @@ class SomlibVectorizer(TextEstimator):
         numbers: bool = True,
         unstemmed: Iterable[str] | None = None,
         synonyms: Mapping[str, str] | None = None,
+        edition: int | None = None,
         min_df: LowerBound = "auto",
         max_df: int | float = 0.9,
         max_features: int | None = None,
@@ -179,6 +182,7 @@ class SomlibVectorizer(TextEstimator):
         self.numbers = numbers
         self.unstemmed = unstemmed
         self.synonyms = synonyms
+        self.edition = edition
         self.min_df = min_df
         self.max_df = max_df
         self.max_features = max_features

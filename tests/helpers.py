@@ -38,15 +38,6 @@ def terms(text, **settings):
     return StemmingTokenizer(**settings).transform([text])[0]
 
 
-def of_edition(edition, **settings):
-    """A tokenizer as a saved model of that edition of the text rules has it."""
-    state = StemmingTokenizer(**settings).fit([]).__getstate__()
-    state["fitted"]["edition"] = edition
-    tokenizer = StemmingTokenizer()
-    tokenizer.__setstate__(state)
-    return tokenizer
-
-
 def assert_same(a, b):
     if not hasattr(a, "indptr"):
         assert list(a) == list(b)

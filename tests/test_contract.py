@@ -117,6 +117,7 @@ OTHER_VALUES = {
     "unstemmed": ["arrays"], "synonyms": {"array": "matrix"}, "min_df": 2, "max_df": 0.5,
     "max_features": 9, "ranking": "frequency", "keep": [], "vocabulary": ["a"], "dtype": np.float32,
     "tf": "log", "idf": None, "k1": 2, "b": 0.5, "norm": "l1", "feature_names": "words",
+    "edition": 1,
 }  # fmt: skip
 FREE_VALUES = {"n_jobs": 2, "verbose": 0, "encoding": "cp1252", "decode_error": "ignore"}
 

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+import skops.io
 import Stemmer
 from helpers import assert_same, five_steps, may_empty
 from sklearn.base import clone
@@ -72,7 +73,7 @@ NEWS = ["The economy grows", "Babies cry", "agreed: New York economies", "new ag
     ("entries", "expected"),
     [
         (["economy", "Babies", "absent words"], ["economi", "babi", "absent word"]),
-        (["agre", "New York", "学习", "?"], ["agre", "new york", "学习", "?"]),
+        (["agre", "New York", "学习"], ["agre", "new york", "学习"]),
         ({"economy", "economies", "babies"}, ["babi", "economi"]),
         (TermStatistics(["babies"]), ["babies"]),
     ],
@@ -227,6 +228,22 @@ def test_an_entry_that_misses_its_word_warns(name):
     SomlibVectorizer(**{name: ["government", "govern"]}).fit(documents)  # as a template lists them
     with pytest.warns(UserWarning, match=rf"{name} has \['the'\].*change stop_words"):
         SomlibVectorizer(stop_words="en", **{name: ["the", "rain"]}).fit(documents)
+    with pytest.warns(UserWarning, match=rf"{name} has \['\$'\].*change token_pattern"):
+        SomlibVectorizer(stop_words="en", **{name: ["$", "rain"]}).fit(documents)
+
+
+@may_empty
+def test_a_fitted_vocabulary_is_not_stemmed_again():
+    terms = SomlibVectorizer().fit(["a defense lawyer", "the defense rests", "dogs"]).vocabulary_
+    model = clone(SomlibVectorizer(vocabulary=terms))
+    saved = skops.io.dumps(model)
+    for again in (
+        model,
+        pickle.loads(pickle.dumps(model)),
+        skops.io.loads(saved, trusted=skops.io.get_untrusted_types(data=saved)),
+    ):
+        assert again.fit(["dogs rest", "a lawyer", "the bark"]).vocabulary_ == terms
+    assert "defens" in terms
 
 
 @pytest.mark.parametrize("step", [DFPruner(), TemplateVectorizer()], ids=type)
@@ -235,7 +252,10 @@ def test_a_step_refuses_tokens_that_are_spelt_otherwise(step):
     unstemmed = StemmingTokenizer(stemmer=None).transform(NEWS)
     with pytest.raises(ValueError, match=r"stemmer=None, not 'english'.*list\(tokens\)"):
         step.transform(unstemmed)
-    for tokens in (list(unstemmed), StemmingTokenizer(stop_words="en").transform(NEWS)):
+    with pytest.raises(ValueError, match=r"ngram_range=\(2, 2\), not \(1, 1\)"):
+        step.transform(StemmingTokenizer(ngram_range=(2, 2)).transform(NEWS))
+    others = StemmingTokenizer(stop_words="en", ngram_range=(1, 2)).transform(NEWS)
+    for tokens in (list(unstemmed), others):
         assert step.transform(tokens).shape[0] == len(NEWS)
 
 

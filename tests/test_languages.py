@@ -4,7 +4,7 @@ import unicodedata
 from importlib.resources import files
 
 import pytest
-from helpers import of_edition, terms
+from helpers import terms
 
 from sk_somtext import SomlibVectorizer, StemmingTokenizer
 from sk_somtext.text import stop_list
@@ -201,7 +201,7 @@ def test_stop_lists_join_and_languages_in_a_list_warn():
     assert SomlibVectorizer(stop_words="de").get_stop_words() == stop_list("de")
     with pytest.warns(UserWarning, match=r"stop_list\('de', 'en'\)"):
         assert terms("en der", stop_words=["en", "de"]) == ["der"]
-    assert "system" in of_edition(1, stop_words="en").get_stop_words()
+    assert "system" in StemmingTokenizer(edition=1, stop_words="en").get_stop_words()
 
 
 @pytest.mark.parametrize(

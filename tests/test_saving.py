@@ -147,6 +147,38 @@ def test_the_first_edition_of_the_text_rules_lasts(saved_again):
         english.transform(tokens)
 
 
+@pytest.mark.filterwarnings("ignore:This .* was saved with the stemmer")
+def test_a_new_estimator_can_take_the_first_edition():
+    saved = pickle.loads((FOLDER / "text_rules1.pickle").read_bytes())
+    texts, english = saved["texts"], saved["models"]["vectorizer en"]
+    assert clone(saved["tokenizer"]).set_params(edition=1).transform(texts) == saved["tokens"]
+    for X in (texts, english.statistics_):
+        again = clone(english).set_params(edition=1).fit(X)
+        assert_same(pickle.loads(pickle.dumps(again)).transform(texts), english.transform(texts))
+    with pytest.raises(ValueError, match="edition=1, not 2"):
+        clone(english).set_params(edition=2).fit(saved["tokens"])
+    with pytest.raises(ValueError, match="edition must be"):
+        StemmingTokenizer(edition=3).fit(texts)
+
+
+@pytest.mark.filterwarnings("ignore:This .* was saved with the stemmer")
+def test_steps_of_the_first_release_notice_newer_tokens():
+    saved = pickle.loads((FOLDER / "format1.pickle").read_bytes())
+    tokenizer, pruner, template, *_ = (step for _, step in saved["pipeline"])
+    for step in (pruner, template):
+        with pytest.warns(UserWarning, match="make these with edition=1"):
+            step.transform(clone(tokenizer).transform(DOCUMENTS))
+        step.transform(clone(tokenizer).set_params(edition=1).transform(DOCUMENTS))
+
+
+def test_a_subclass_of_the_first_release_keeps_its_own_attributes():
+    old = StemmingTokenizer.__new__(StemmingTokenizer)
+    old.__setstate__({"synonyms": [("car", "auto")], "numbers": False, "_format_version": 1})
+    for tokenizer in (old, pickle.loads(pickle.dumps(old))):
+        assert tokenizer.transform(["car 1 U.K."]) == [["car", "1", "u", "k"]]
+        assert tokenizer.synonyms == [("car", "auto")]
+
+
 def test_saved_tokens_that_lack_a_setting_have_its_default():
     state = StemmingTokenizer().transform(DOCUMENTS).__getstate__()
     state["settings"] = {k: v for k, v in state["settings"].items() if k != "numbers"}

@@ -88,6 +88,7 @@ def test_a_fitted_model_moves_over(plain):
         assert abs(model.transform(plain) - expected).max() < 1e-13
 
 
+@pytest.mark.filterwarnings("ignore:vocabulary has .*the tokenizer makes no term")
 def test_weights_of_words_are_not_taken_for_those_of_stems(plain):
     source = TfidfVectorizer().fit(plain)
     with pytest.raises(ValueError, match="stemmer=None"):

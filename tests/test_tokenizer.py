@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import snowballstemmer
-from helpers import SHARED, assert_same, five_steps, needs_shared, of_edition, terms
+from helpers import SHARED, assert_same, five_steps, needs_shared, terms
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -172,7 +172,7 @@ def test_snowballs_own_word_lists(path):
     assert len(usable) > 0.9 * len(rows)
     settings = {"stemmer" if name == "porter" else "language": name}
     words, stems = [word for word, _ in usable], [[stem] for _, stem in usable]
-    assert of_edition(1, **settings).transform(words) == stems
+    assert StemmingTokenizer(edition=1, **settings).transform(words) == stems
     # The later rules of a language respell some words, but must leave the stemmer its endings.
     tokenizer, plain = StemmingTokenizer(**settings), StemmingTokenizer(**settings | WHOLE)
     respelt = plain.transform([stem for (stem,) in stems])

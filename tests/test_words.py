@@ -7,7 +7,7 @@ from itertools import groupby
 
 import pytest
 import regex
-from helpers import of_edition, terms
+from helpers import terms
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -149,7 +149,7 @@ ranges = st.tuples(st.integers(1, 4), st.integers(1, 4)).map(sorted).map(tuple)
 @pytest.mark.parametrize("edition", [1, 2])
 @given(any_texts)
 def test_words_of_arbitrary_unicode(edition, documents):
-    found = of_edition(edition, stemmer=None).transform(documents)
+    found = StemmingTokenizer(edition=edition, stemmer=None).transform(documents)
     assert list(found) == [reference(text, edition=edition) for text in documents]
 
 
@@ -185,7 +185,9 @@ MOSTLY_ASCII = [
 )
 def test_texts_long_enough_to_skim(documents, ngram_range):
     for edition in (1, 2):
-        found = of_edition(edition, stemmer=None, ngram_range=ngram_range).transform(documents)
+        found = StemmingTokenizer(edition=edition, stemmer=None, ngram_range=ngram_range).transform(
+            documents
+        )
         assert list(found) == [reference(text, ngram_range, edition=edition) for text in documents]
 
 
@@ -213,7 +215,11 @@ def test_every_character_between_letters_and_between_digits(edition):
         c for c in characters if ord(c) < 0x3500 or 0xF900 <= ord(c) < 0x1F200 or ord(c) % 97 == 0
     ]
     documents = [f"a{c}b 1{c}2 {c}" for c in filter(agreed, characters)]
-    pairs = zip(documents, of_edition(edition, stemmer=None).transform(documents), strict=True)
+    pairs = zip(
+        documents,
+        StemmingTokenizer(edition=edition, stemmer=None).transform(documents),
+        strict=True,
+    )
     assert [text for text, ours in pairs if ours != reference(text, edition=edition)] == []
 
 

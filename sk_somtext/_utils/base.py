@@ -97,10 +97,12 @@ class Estimator(BaseEstimator):
 
 
 class Transformer(TransformerMixin, Estimator, auto_wrap_output_keys=None):
-    """A transformer whose output, being tokens or sparse, is never made into a data frame."""
+    """A transformer. Output that is tokens or sparse is never made into a data frame."""
 
-    def __init_subclass__(cls, auto_wrap_output_keys: tuple[str, ...] | None = None) -> None:
-        super().__init_subclass__(auto_wrap_output_keys=auto_wrap_output_keys)
+    _wrapped: tuple[str, ...] | None = None  # the methods that `set_output` applies to
+
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**{"auto_wrap_output_keys": cls._wrapped, **options})
 
 
 def for_text(tags: Tags) -> Tags:

@@ -12,22 +12,13 @@ from ..metrics._rows import Rows
 from ._centres import Centres, distances_of
 
 
-class CentreModel(
-    ClassNamePrefixFeaturesOutMixin,
-    ClusterMixin,
-    MatrixTransformer,
-    auto_wrap_output_keys=("transform",),
-):
+class CentreModel(ClassNamePrefixFeaturesOutMixin, ClusterMixin, MatrixTransformer):
     """A clusterer whose whole model is its centres."""
 
     n_jobs: int | None
     labels_: Array
     _state: Centres
-
-    def __init_subclass__(
-        cls, auto_wrap_output_keys: tuple[str, ...] | None = ("transform",)
-    ) -> None:
-        super().__init_subclass__(auto_wrap_output_keys)  # distances are dense, and suit a frame
+    _wrapped = ("transform",)
 
     @property
     def cluster_centers_(self) -> Array:

@@ -15,6 +15,10 @@ from .strings import StringTable
 from .tally import COLUMNS, Tally
 
 
+class TermColumns(dict[str, int]):
+    """A fitted ``vocabulary_``. As another model's ``vocabulary``, it is not stemmed again."""
+
+
 class TermStatistics:
     """SOMLib's template table: the terms of a collection, and how often each occurs.
 
@@ -119,7 +123,7 @@ class TermStatistics:
     @cached_property
     def positions(self) -> dict[str, int]:
         """The position of each term."""
-        return dict(zip(self.table.tolist(), range(len(self)), strict=True))
+        return TermColumns(zip(self.table.tolist(), range(len(self)), strict=True))
 
     @property
     def columns(self) -> dict[str, Array]:

@@ -10,13 +10,15 @@ import numpy as np
 from .._utils.checks import check_strings, is_integer
 from .._utils.types import Array
 from ..data.corpus import Origin, TokenizedCorpus
-from ..data.statistics import TermStatistics, distinct_terms
+from ..data.statistics import TermColumns, TermStatistics, distinct_terms
 from ..data.strings import StringIndex, StringTable
 from ..data.tally import Tally
 from ..text._analyzer import Analyzer
 from ..text._settings import settings_of
 
 VocabularyLike: TypeAlias = Iterable[str] | Mapping[str, int] | TermStatistics
+
+_AS_TERMS = " If the entries are terms already, pass TermStatistics(entries)."
 
 
 class Vocabulary(NamedTuple):
@@ -40,7 +42,8 @@ def check_vocabulary(given: VocabularyLike | None) -> Vocabulary | None:
                 f"A dict as vocabulary must give each of the columns 0 to {len(columns) - 1} to "
                 "one term. Or pass a list of the terms."
             )
-        vocabulary = Vocabulary(distinct_terms("vocabulary", sorted(given, key=given.__getitem__)))
+        terms = distinct_terms("vocabulary", sorted(given, key=given.__getitem__))
+        vocabulary = Vocabulary(terms, are_terms=isinstance(given, TermColumns))
     elif isinstance(given, set | frozenset):
         entries = sorted(check_strings("vocabulary", given))
         vocabulary = Vocabulary(StringTable.from_list(entries), is_set=True)
@@ -94,7 +97,9 @@ def _warn_of_namesakes(
             f"{name} has {entry!r:.80}, which stands for itself, since it is the stem of another "
             f"word in the documents. As a word it is the commoner term {term!r:.80} "
             f"({np.count_nonzero(gains > 0):,} such entries in all). If you mean the word, list "
-            "that term: build_analyzer() gives the term of each word.",
+            "that term: build_analyzer() gives the term of each word."
+            + _AS_TERMS
+            * (name == "vocabulary"),
             stacklevel=2,
         )
 
@@ -102,7 +107,10 @@ def _warn_of_namesakes(
 def _warn_of_dropped(
     name: str, entries: StringTable, dropped: Array, losses: dict[str, int]
 ) -> None:
-    if len(dropped) and (causes := [cause for cause, n in losses.items() if n]):
+    if len(dropped):
+        causes = [cause for cause, n in losses.items() if n]
+        if len(dropped) > sum(losses.values()):
+            causes.append("token_pattern, since signs are no words")
         warnings.warn(
             f"{name} has {entries.take(dropped[:5]).tolist()!r:.200}, of which the tokenizer makes "
             f"no term. To count them, change {' or '.join(causes)}.",
@@ -153,7 +161,7 @@ def _warn_of_parts(parts: dict[str, list[str]], tally: Tally) -> None:
         warnings.warn(
             f"vocabulary has {entries[0]!r:.80}, which is the terms {parts[entries[0]]!r:.200} and "
             f"not one, so its column stays empty ({len(entries):,} such entries in all). List "
-            "those terms, or widen ngram_range.",
+            "those terms, or widen ngram_range; an n-gram spans no stop word.",
             stacklevel=2,
         )
 
@@ -165,6 +173,7 @@ def _warn_of_clashes(clashes: dict[str, str], owners: dict[str, str], tally: Tal
         warnings.warn(
             f"vocabulary has {owners[term]!r:.80} and {clashes[term]!r:.80}, which are both the "
             f"term {term!r:.80}, so the column of the second stays empty ({len(occurring):,} such "
-            "terms in all). Pass a set to merge them, or keep them apart with unstemmed.",
+            "terms in all). Pass a set to merge them, or keep them apart with unstemmed."
+            + _AS_TERMS,
             stacklevel=2,
         )

@@ -24,7 +24,7 @@ from ..data.matrices import (
     take_columns,
 )
 from ..data.statistics import TermStatistics
-from ..text._settings import check_same, check_spelt_alike
+from ..text._settings import UNRECORDED, check_same, check_spelt_alike
 from ._columns import ColumnCounts, ColumnStream
 from ._counted import Counted, TermStream
 from ._fitting import (
@@ -330,7 +330,7 @@ class DFPruner(MatrixTransformer):
             if not is_open:
                 fields |= {"chosen": kept, "min_df": saved_min_df(state, fields["n_documents"])}
         elif kept is not None:
-            fields = {"statistics": kept, "min_df": saved_min_df(state, kept.n_documents)}
+            fields = _Terms(kept, saved_min_df(state, kept.n_documents), UNRECORDED)._asdict()
         return {**state, "fitted": fields}
 
     def __sklearn_tags__(self) -> Tags:

@@ -13,7 +13,7 @@ from .._utils.types import Array, Matrix, MatrixLike, State, Tokens
 from ..data.corpus import TokenizedCorpus, as_corpus
 from ..data.matrices import FLOATS, as_csr
 from ..data.statistics import TermStatistics
-from ..text._settings import check_spelt_alike
+from ..text._settings import UNRECORDED, check_spelt_alike
 from ._entries import VocabularyLike, check_vocabulary
 from ._fitting import learn_template
 
@@ -128,7 +128,11 @@ class TemplateVectorizer(Transformer):
         return {"settings": self._state}
 
     def _restore(self, fields: State) -> State | None:
-        return fields.get("settings")
+        return fields["settings"]
+
+    @classmethod
+    def _migrate(cls, state: State, version: int) -> State:
+        return {**state, "fitted": {"settings": UNRECORDED} if "statistics_" in state else None}
 
     def __sklearn_tags__(self) -> Tags:
         return for_text(super().__sklearn_tags__())

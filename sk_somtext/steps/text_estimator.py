@@ -2,7 +2,7 @@
 
 import warnings
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sklearn.utils import Tags
 
@@ -27,6 +27,10 @@ _HOOKS = {
     "build_tokenizer": "tokenizer",
     "get_stop_words": "stop_words",
 }
+SINCE_FORMAT_2 = {
+    "analyzer": "word", "preprocessor": None, "numbers": True, "unstemmed": None, "synonyms": None,
+    "edition": None,
+}  # fmt: skip
 
 
 class TextEstimator(Transformer):
@@ -36,6 +40,8 @@ class TextEstimator(Transformer):
     decode_error: str
     n_jobs: int | None
     verbose: bool
+    # What a subclass saved in format 1 has of its own, under names that are now parameters.
+    _not_settings: Sequence[str] = ()
 
     def build_analyzer(self) -> Hook[list[str]]:
         """Give the function from a document to its terms."""
@@ -124,11 +130,15 @@ class TextEstimator(Transformer):
 
     def _restore_analyzer(self, fields: State) -> Analyzer:
         assert self._fitted_with is not None
-        return restore_analyzer(self, self._fitted_with.values, fields)
+        unset = {name: SINCE_FORMAT_2[name] for name in self._not_settings}
+        parameters = self._fitted_with.values | (unset if fields["edition"] == 1 else {})
+        return restore_analyzer(self, parameters, fields)
 
     @staticmethod
     def _migrate_analyzer(state: State) -> State:
         """Take what format 1 says of the analyzer out of `state`."""
+        if names := [name for name in SINCE_FORMAT_2 if name in state]:
+            state["_not_settings"] = names
         return {"edition": 1, "stemmer_version": state.pop("_stemmer_version", (None, None))[1]}
 
     def __sklearn_tags__(self) -> Tags:

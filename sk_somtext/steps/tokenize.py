@@ -14,7 +14,7 @@ from ..text._documents import warning_of_file_names
 from ..text._settings import Preprocessor, Splitting, check_settings
 from ..text._stemmers import Algorithm
 from ._fitting import warn_if_emptied
-from .text_estimator import TextEstimator
+from .text_estimator import SINCE_FORMAT_2, TextEstimator
 
 
 class StemmingTokenizer(TextEstimator):
@@ -70,6 +70,9 @@ default="auto"
         Words to leave whole, such as "engineering" to keep it apart from "engine".
     synonyms : mapping of str to str, default=None
         Each word, and every word of its stem, counts as the word that it maps to.
+    edition : int, default=None
+        The edition of the text rules and stop lists; by default the newest. Give an earlier one to
+        match the terms that an earlier release made: 1 is that of release 0.1.
     decode_error : {"strict", "replace", "ignore"}, default="strict"
         What to do with bytes that are not in ``encoding``.
 
@@ -112,6 +115,7 @@ default="auto"
         numbers: bool = True,
         unstemmed: Iterable[str] | None = None,
         synonyms: Mapping[str, str] | None = None,
+        edition: int | None = None,
         decode_error: str = "strict",
     ) -> None:
         self.language = language
@@ -131,6 +135,7 @@ default="auto"
         self.numbers = numbers
         self.unstemmed = unstemmed
         self.synonyms = synonyms
+        self.edition = edition
         self.decode_error = decode_error
 
     def fit(self, X: Documents, y: object = None) -> Self:
@@ -201,7 +206,7 @@ default="auto"
         # Format 1 does not say whether a tokenizer was fitted, so a sound one is taken to be.
         fields = cls._migrate_analyzer(state)
         try:
-            check_settings({**defaults_of(cls), **state})
+            check_settings({**defaults_of(cls), **state, **SINCE_FORMAT_2})
         except ValueError:
             return {**state, "fitted": None}
         return {**state, "fitted": fields}

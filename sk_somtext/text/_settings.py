@@ -121,6 +121,8 @@ _FOR_WORDS = (
     "synonyms",
 )  # fmt: skip
 _FOR_TEXT = ("ngram_range", "strip_accents")
+# All that a step saved in format 1 tells of the tokens that it was fitted on, if they were ours.
+UNRECORDED = {"edition": 1}
 _SPELLING = (
     "language", "stemmer", "lowercase", "strip_accents", "analyzer", "unstemmed", "synonyms",
     "edition",
@@ -184,14 +186,27 @@ def check_same(theirs: State | None, ours: State | None, whose: str, remedy: str
     if names := [name for name in theirs if theirs[name] != ours[name]]:
         differences = "; ".join(f"{n}={theirs[n]!r:.80}, not {ours[n]!r:.80}" for n in names)
         if "edition" in names:
-            remedy = "Another release made them, by other text rules. Pass the text itself."
+            remedy = (
+                "The text rules differ between releases. Give the StemmingTokenizer and the "
+                "estimator that takes its tokens the same edition."
+            )
         raise ValueError(f"{whose} with {differences}. {remedy}")
 
 
 def check_spelt_alike(fitted: State | None, given: State | None, owner: object) -> None:
     """Require tokens that spell their terms as the fitted ones did. They may drop other words."""
-    if fitted and given and fitted is not given:
-        theirs, ours = ({n: s[n] for n in _SPELLING if n in s} for s in (given, fitted))
+    if fitted == UNRECORDED and given:
+        if given["edition"] != UNRECORDED["edition"]:
+            warnings.warn(
+                f"This {type(owner).__name__} was fitted by release 0.1, whose text rules gave "
+                "other terms for some words. If it was fitted on a StemmingTokenizer's tokens, "
+                "make these with edition=1.",
+                stacklevel=3,
+            )
+    elif fitted and given and fitted is not given:
+        (low, high), (lowest, highest) = fitted["ngram_range"], given["ngram_range"]
+        names = _SPELLING + ("ngram_range",) * (low < lowest or high > highest)
+        theirs, ours = ({n: s[n] for n in names if n in s} for s in (given, fitted))
         remedy = (
             f"This {type(owner).__name__} would miss their terms. Tokenise as for fit, or fit "
             "again; to count them as they are, pass list(tokens)."
@@ -251,7 +266,13 @@ def _check_synonyms(value: object) -> tuple[tuple[str, str], ...]:
 
 
 def check_settings(given: State, edition: int = EDITION) -> Settings:
-    """Check the PARAMETERS among `given`."""
+    """Check the PARAMETERS among `given`. `edition` holds unless `given` names one."""
+    if given["edition"] is not None:
+        if not (is_integer(given["edition"]) and 1 <= given["edition"] <= EDITION):
+            raise ValueError(
+                f"edition must be None, or an int from 1 to {EDITION}; got {given['edition']!r}."
+            )
+        edition = int(given["edition"])
     language, analyzer = language_name(given["language"], "language"), given["analyzer"]
     if not callable(analyzer):
         check_choice("analyzer", analyzer, _ANALYZERS, "a function from a document to its terms")
