@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 import numpy as np
 
-from .._utils.types import Document, Documents
+from .._utils.types import Array, Document, Documents
 from ..data.corpus import Origin, TokenizedCorpus
 from ..data.strings import StringIndex, StringTable
 from ._documents import Chunk, Decoding, read_chunks
@@ -23,11 +23,12 @@ _UTF8 = Decoding()
 _LETTER = re.compile(r"[^\W_]")
 
 
-def _noting_letters(chunks: Iterable[Chunk], notes: list[bool]) -> Iterator[Chunk]:
-    """Pass chunks on, and note for each document whether it is text with a letter or digit."""
-    for chunk in chunks:
-        notes += [isinstance(text, str) and bool(_LETTER.search(text)) for text in chunk.texts()]
-        yield chunk
+def _have_letters(documents: list[str]) -> Array:
+    """Tell which documents are text with a letter or a digit."""
+    try:
+        return np.fromiter(map(bool, map(_LETTER.search, documents)), bool, len(documents))
+    except TypeError:  # some are objects for a user's function
+        return _have_letters([text if isinstance(text, str) else "" for text in documents])
 
 
 class Analyzer:
@@ -85,13 +86,9 @@ class Analyzer:
         self, chunks: Iterable[Chunk], n_jobs: int | None = None, *, spell: bool = False
     ) -> Analysis:
         """Tokenise the documents of all `chunks`. With `spell`, give their written forms too."""
-        given: list[bool] = []
-        prepared: list[bool] = []
-        if self.settings.preprocessor:
-            chunks = map(self.preprocess_chunk, _noting_letters(chunks, given))
-        if self.settings.preprocessor or self.settings.splits_by:
-            chunks = _noting_letters(chunks, prepared)
-        chunks = iter(chunks)
+        letters: list[Array] = []
+        is_users = self.settings.preprocessor or self.settings.splits_by
+        chunks = self._noting_letters(chunks, letters) if is_users else iter(chunks)
         first = list(islice(chunks, 2))
         is_small = len(first) == 1 and first[0].size < _SMALL and not spell
         reuse = is_small or self._remembers_all
@@ -101,19 +98,26 @@ class Analyzer:
         if reuse:
             self._last_source = analysis.tokens.table.source
             self._put_back(engine)
-        return self._with_users_losses(analysis, given, prepared) if prepared else analysis
+        return self._with_users_losses(analysis, np.hstack(letters)) if letters else analysis
 
-    def _with_users_losses(
-        self, analysis: Analysis, given: list[bool], prepared: list[bool]
-    ) -> Analysis:
+    def _noting_letters(self, chunks: Iterable[Chunk], letters: list[Array]) -> Iterator[Chunk]:
+        """Preprocess chunks, and note which documents have letters, and which have lost them."""
+        for given in chunks:
+            chunk = self.preprocess_chunk(given) if self.settings.preprocessor else given
+            kept = _have_letters(chunk.texts())
+            lost = ~kept
+            if lost.any():
+                lost[~kept] = _have_letters(list(compress(given.texts(), lost.tolist())))
+            letters.append(np.array([kept, lost]))
+            yield chunk
+
+    def _with_users_losses(self, analysis: Analysis, letters: Array) -> Analysis:
         """Add the documents that had letters, and that a user's function or pattern emptied."""
-        empty = (np.diff(analysis.tokens.offsets) == 0).nonzero()[0].tolist()
-        losses = dict(analysis.losses)
+        offsets, losses = analysis.tokens.offsets, analysis.losses
+        kept, lost = letters[:, offsets[1:] == offsets[:-1]].sum(axis=1).tolist()
         if name := self.settings.splits_by:
-            losses[name] = max(sum([prepared[row] for row in empty]) - sum(losses.values()), 0)
-        if given:
-            losses["preprocessor"] = sum([given[row] > prepared[row] for row in empty])
-        return analysis._replace(losses=losses)
+            losses = losses | {name: max(kept - sum(losses.values()), 0)}
+        return analysis._replace(losses=losses | {"preprocessor": lost})
 
     def tokenize(self, chunk: Chunk) -> TokenizedCorpus:
         """Give just the tokens of one chunk. This is the quick way for a query."""
