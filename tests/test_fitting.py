@@ -259,6 +259,13 @@ def test_a_step_refuses_tokens_that_are_spelt_otherwise(step):
         assert step.transform(tokens).shape[0] == len(NEWS)
 
 
+def test_steps_outlast_an_edit_to_a_users_function():
+    steps = make_pipeline(StemmingTokenizer(stemmer=lambda word: word[:4]), TemplateVectorizer())
+    expected = steps.fit_transform(NEWS)
+    steps.set_params(stemmingtokenizer=StemmingTokenizer(stemmer=lambda word: word[0:9][:4]))
+    assert_same(steps.transform(NEWS), expected)
+
+
 def test_a_file_that_could_not_be_put_back_is_no_empty_document(tmp_path):
     (tmp_path / "a").write_text("header\nowls")
     with open(tmp_path / "a") as file:

@@ -91,15 +91,13 @@ def _warn_of_namesakes(
     unlisted = entries.find(made.table)[ids] < 0
     single, ids = single[unlisted], ids[unlisted]
     if len(single) and (gains := tally.over(made.table).df[ids] - df[single]).max() > 0:
-        worst = [gains.argmax()]
+        worst, also = [gains.argmax()], _AS_TERMS if name == "vocabulary" else ""
         [entry], [term] = entries.take(single[worst]).tolist(), made.table.take(ids[worst]).tolist()
         warnings.warn(
             f"{name} has {entry!r:.80}, which stands for itself, since it is the stem of another "
             f"word in the documents. As a word it is the commoner term {term!r:.80} "
             f"({np.count_nonzero(gains > 0):,} such entries in all). If you mean the word, list "
-            "that term: build_analyzer() gives the term of each word."
-            + _AS_TERMS
-            * (name == "vocabulary"),
+            f"that term: build_analyzer() gives the term of each word.{also}",
             stacklevel=2,
         )
 

@@ -233,7 +233,7 @@ class DFPruner(MatrixTransformer):
         self._takes_tokens(X)
         if isinstance(kept, _Terms):
             corpus, table = as_corpus(cast(Tokens, X)), kept.statistics.table
-            check_spelt_alike(kept.settings, corpus.origin.settings, self)
+            check_spelt_alike(kept.settings, corpus.origin, self)
             return corpus.remap(table.find(corpus.table), table)
         return take_columns(later_input(self, X, non_negative=True, floats=False), kept.chosen)
 

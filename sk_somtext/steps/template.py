@@ -100,7 +100,7 @@ class TemplateVectorizer(Transformer):
         """
         self._check_fitted()
         corpus = as_corpus(X)
-        check_spelt_alike(self._state, corpus.origin.settings, self)
+        check_spelt_alike(self._state, corpus.origin, self)
         return corpus.count_matrix(self.statistics_.table, self.dtype)
 
     @property

@@ -75,7 +75,7 @@ class Settings(NamedTuple):
     @property
     def uses_word_rule(self) -> bool:
         """Whether the built-in rule splits the text."""
-        return self.analyzer == "word" and self.tokenizer is None and self.token_pattern is None
+        return self.analyzer == "word" and not self.splits_by
 
     @property
     def splits_by(self) -> str | None:
@@ -193,8 +193,9 @@ def check_same(theirs: State | None, ours: State | None, whose: str, remedy: str
         raise ValueError(f"{whose} with {differences}. {remedy}")
 
 
-def check_spelt_alike(fitted: State | None, given: State | None, owner: object) -> None:
+def check_spelt_alike(fitted: State | None, tokens: Origin, owner: object) -> None:
     """Require tokens that spell their terms as the fitted ones did. They may drop other words."""
+    given = tokens.settings
     if fitted == UNRECORDED and given:
         if given["edition"] != UNRECORDED["edition"]:
             warnings.warn(
@@ -205,7 +206,9 @@ def check_spelt_alike(fitted: State | None, given: State | None, owner: object) 
             )
     elif fitted and given and fitted is not given:
         (low, high), (lowest, highest) = fitted["ngram_range"], given["ngram_range"]
-        names = _SPELLING + ("ngram_range",) * (low < lowest or high > highest)
+        # A user's function may be edited, or compiled otherwise, between saving and loading.
+        names = [name for name in _SPELLING if name not in tokens.functions]
+        names += ["ngram_range"] * (low < lowest or high > highest)
         theirs, ours = ({n: s[n] for n in names if n in s} for s in (given, fitted))
         remedy = (
             f"This {type(owner).__name__} would miss their terms. Tokenise as for fit, or fit "

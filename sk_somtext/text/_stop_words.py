@@ -118,11 +118,9 @@ class StopList:
     @cached_property
     def _only_function_words(self) -> set[str]:
         """The forms of the language's own list, less those that the user has listed with dots."""
-        form, dotted = (
-            self._settings.form,
-            filter(self._spared.search, map(str.upper, self._entries)),
-        )
-        return _forms(form, self._function_words) - _forms(form, list(dotted))
+        form = self._settings.form
+        dotted = [entry for entry in self._entries if self._spared.search(entry.upper())]
+        return _forms(form, self._function_words) - _forms(form, dotted)
 
 
 def _forms(form: NormalForm, entries: list[str]) -> set[str]:
