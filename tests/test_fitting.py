@@ -91,6 +91,19 @@ def test_vocabulary_takes_words_and_terms(entries, expected):
         assert model.get_feature_names_out().tolist() == expected
 
 
+@may_empty
+def test_an_entry_of_no_term_keeps_its_column():
+    one = SomlibVectorizer(vocabulary=["agre", "?"])
+    saved = pickle.loads(pickle.dumps(StemmingTokenizer().transform(NEWS)))
+    for fit, X in [
+        (one.fit, NEWS),
+        (clone(one).partial_fit, NEWS),
+        (TemplateVectorizer(one.vocabulary).fit, saved),
+    ]:
+        with pytest.warns(UserWarning, match=r"\['\?'\], of which the tokenizer makes no term"):
+            assert fit(X).get_feature_names_out().tolist() == ["agre", "?"]
+
+
 def test_two_words_of_one_term_keep_their_columns_and_warn():
     with pytest.warns(UserWarning, match="'economy' and 'economies', which are both the term"):
         model = SomlibVectorizer(vocabulary=["economy", "economies", "cry"]).fit(NEWS)
