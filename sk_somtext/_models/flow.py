@@ -224,21 +224,24 @@ def _side_by_side(flow: Flow, branches: list[Branch], *, dense: bool) -> Flow:
 def _along(flow: Flow, branch: Branch) -> Flow:
     whole = flow.output
     flow = replace(flow, output=_Later(lambda: branch.input_from(whole())))
-    if flow.vectors is None and branch.columns is not None:
-        flow = replace(
-            flow, columns=(*flow.columns, *map(str, np.ravel(cast(Array, branch.columns))))
-        )
-    if flow.vectors is not None and branch.columns is not None:
-        width = sum(len(part.terms) for part in flow.parts)
-        column_of = positions(np.arange(width)[cast(Array, branch.columns)], width)
-        parts = tuple(part.narrowed(column_of, None) for part in flow.parts)
-        flow = replace(flow, vectors=flow.output, parts=parts)
+    if branch.columns is not None:
+        flow = _choosing(flow, cast(Array, branch.columns))
     end = _follow(flow, branch.steps)
     if end.vectors is not None or end.mixer is not None:
         return end
     names = _names_of(branch, end.output())
     part = Part(None, StringTable.from_list(names), np.arange(len(names)))
     return replace(end, vectors=end.output, parts=(part,))
+
+
+def _choosing(flow: Flow, columns: Array) -> Flow:
+    """Note the columns that a branch takes: of a table of documents, or else of the vectors."""
+    if flow.vectors is None:
+        return replace(flow, columns=(*flow.columns, *map(str, np.ravel(columns))))
+    width = sum(len(part.terms) for part in flow.parts)
+    column_of = positions(np.arange(width)[columns], width)
+    parts = tuple(part.narrowed(column_of, None) for part in flow.parts)
+    return replace(flow, vectors=flow.output, parts=parts)
 
 
 def _names_of(branch: Branch, output: Input) -> list[str]:
